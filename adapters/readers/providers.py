@@ -1,0 +1,1 @@
+"""Registers the candidate readers."""

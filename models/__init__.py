@@ -1,0 +1,1 @@
+"""The built-in predictors and calibrators, and their training."""

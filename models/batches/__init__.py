@@ -1,0 +1,1 @@
+"""The latent-Gaussian model of batch and plate artefacts."""

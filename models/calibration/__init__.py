@@ -1,0 +1,1 @@
+"""Calibrators: from retention order to minutes."""

@@ -1,0 +1,1 @@
+"""Structures, formulas, adducts and collision energies."""

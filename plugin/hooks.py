@@ -1,0 +1,61 @@
+"""The hooks by which a package offers predictors, evidence, readers and the rest.
+
+A plugin is a module named under the `elute` entry point. It is imported at every start, so it should
+leave heavy imports to its providers' `load`.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Generic, TypeVar
+
+import pluggy
+
+if TYPE_CHECKING:
+    from elute import interfaces
+
+hookimpl = pluggy.HookimplMarker("elute")
+_hookspec = pluggy.HookspecMarker("elute")
+
+Provided = TypeVar("Provided", covariant=True)
+
+
+@dataclass(frozen=True)
+class Setup:
+    """What the user asked of the chosen plugin."""
+
+    model: Path | None = None  # a folder of trained weights, in place of its own
+    device: str = "cpu"
+
+
+@dataclass(frozen=True)
+class Provider(Generic[Provided]):
+    name: str
+    summary: str
+    load: Callable[[Setup], Provided]
+
+
+@_hookspec
+def elute_roi_predictors() -> Iterable[Provider[interfaces.RoiPredictor]]:
+    """Predictors of retention order."""
+    raise NotImplementedError
+
+
+@_hookspec
+def elute_calibrators() -> Iterable[Provider[interfaces.Calibrator]]:
+    """Maps from retention order to minutes."""
+    raise NotImplementedError
+
+
+@_hookspec
+def elute_spectrum_predictors() -> Iterable[Provider[interfaces.SpectrumPredictor]]:
+    """Predictors of fragment spectra."""
+    raise NotImplementedError
+
+
+@_hookspec
+def elute_candidate_readers() -> Iterable[Provider[interfaces.CandidateReader]]:
+    """Readers of other tools' candidate lists."""
+    raise NotImplementedError

@@ -1,0 +1,64 @@
+"""What each kind of plugin must do. Predictors are given usable structures only, in batches."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Protocol
+
+from elute.arrays import Floats
+from elute.chem.adducts import Adduct
+from elute.chem.collisions import Collision
+from elute.chem.structures import Structures
+from elute.records.methods import Method
+from elute.records.retention import Anchors, KnownColumn, RetentionOrder, RetentionTimes
+from elute.records.spectra import PredictedSpectra
+from elute.records.studies import Candidates
+
+
+class RoiPredictor(Protocol):
+    def predict(self, structures: Structures, method: Method) -> RetentionOrder:
+        """The retention order index of each structure."""
+
+    def known_columns(self) -> Sequence[KnownColumn]:
+        """The columns that it tells apart. It treats any other as a typical column of the method's mode."""
+
+
+class Calibration(Protocol):
+    """A fitted map from retention order to minutes. It is pickled to reach the workers."""
+
+    @property
+    def trust(self) -> Floats:
+        """For each anchor, the chance that it is right."""
+
+    @property
+    def left_out(self) -> RetentionTimes:
+        """Each anchor's time as the other anchors predict it."""
+
+    def predict(self, structures: Structures, order: RetentionOrder) -> RetentionTimes:
+        """The times of any structures."""
+
+    def curve(self, roi: Floats) -> RetentionTimes:
+        """The times of a typical structure with each of these indices."""
+
+
+class Calibrator(Protocol):
+    def fit(self, anchors: Anchors, order: RetentionOrder, method: Method) -> Calibration:
+        """Fit to the anchors, whose indices `order` holds. Raises InputError if there are too few."""
+
+
+class SpectrumPredictor(Protocol):
+    def predict(
+        self,
+        structures: Structures,
+        adducts: Sequence[Adduct],
+        collisions: Sequence[Sequence[Collision]],
+        most_peaks: int | None = None,
+    ) -> PredictedSpectra:
+        """The spectra of each structure as its adduct, under each of its collisions (equally many for all)."""
+
+
+class CandidateReader(Protocol):
+    def recognises(self, path: Path) -> bool:
+        """Whether this file or folder is in its format."""
+
+    def read(self, path: Path) -> Candidates:
+        """Every candidate in it."""

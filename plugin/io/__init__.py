@@ -1,0 +1,1 @@
+"""General file formats: tables, methods and spectra."""

@@ -1,0 +1,1 @@
+"""Evidence about candidates, and how it adds up to ranks."""
