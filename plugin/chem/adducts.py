@@ -58,7 +58,7 @@ class Adduct:
         """
         carried = self.charge - sum(self.change[ELEMENTS.index(metal)] for metal in ("Na", "K"))
         counts_own_charge = not any(self.change) or self.change[HYDROGEN] == carried - own_charge * self.molecules
-        if own_charge == 0 or counts_own_charge or (own_charge > 0 and self in _OF_CATIONS):
+        if own_charge == 0 or counts_own_charge or (own_charge > 0 and self == _WATER_LOSS_OF_CATION):
             return self
         change = list(self.change)
         change[HYDROGEN] -= own_charge * self.molecules
@@ -101,7 +101,7 @@ _USUAL_NAMES = (
     *("[2M+H]+", "[2M+Na]+", "[2M+NH4]+", "[2M-H]-", "[2M+HCOO]-", "[M+2H]2+", "[M-2H]2-"),
 )
 _USUAL = {_read(name): replace(_read(name), name=name) for name in _USUAL_NAMES}
-_OF_CATIONS = {_read("[M-H2O]+"), _read("[M-CH3]-")}
+_WATER_LOSS_OF_CATION = _read("[M-H2O]+")
 
 
 @lru_cache(maxsize=1024)

@@ -12,7 +12,7 @@ from elute.arrays import Flags, Floats, Ints
 from elute.chem import graphs
 from elute.chem.fingerprints import fingerprints
 from elute.chem.formulas import ATOMIC_NUMBERS, ELEMENTS, ISOTOPE_MASSES_DA
-from elute.chem.parsing import NO_GRAPH, parse_structure
+from elute.chem.parsing import parse_structure
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,7 +21,6 @@ class Structures:
 
     texts: list[str]  # as given
     graphs: list[Ints]  # see `elute.chem.graphs`; all spellings of a structure give equal arrays
-    usable: Flags  # whether the models can take it
     remarks: list[str]  # what was assumed, or why it is not usable
 
     @classmethod
@@ -32,7 +31,7 @@ class Structures:
             by_text = {text: parse_structure(text) for text in dict.fromkeys(given)}
         parsed = [by_text[text] for text in given]
         return cls(
-            given, [one.graph for one in parsed], np.array([one.usable for one in parsed], bool), [one.remark for one in parsed]
+            given, [one.graph for one in parsed], [one.remark for one in parsed]
         )
 
     def __len__(self) -> int:
@@ -41,8 +40,18 @@ class Structures:
     def take(self, rows: Ints | Sequence[int]) -> Self:
         at = np.asarray(rows, int).tolist()
         return type(self)(
-            [self.texts[row] for row in at], [self.graphs[row] for row in at], self.usable[at], [self.remarks[row] for row in at]
+            [self.texts[row] for row in at], [self.graphs[row] for row in at], [self.remarks[row] for row in at]
         )
+
+    @cached_property
+    def usable(self) -> Flags:
+        """Whether it has a graph, and so whether the models can take it."""
+        return np.diff(self.start) > 0
+
+    @cached_property
+    def labelled(self) -> Flags:
+        """Whether it was written with isotopes. Its graph ignores them, so its masses are not known."""
+        return self._totals(graphs.LABELLED) > 0
 
     @cached_property
     def keys(self) -> list[bytes]:
@@ -56,12 +65,12 @@ class Structures:
             first_row.setdefault(self.keys[row], row)
         place = {key: at for at, key in enumerate(first_row)}
         places = np.array([place.get(key, -1) for key in self.keys], int)
-        return self.take(list(first_row.values())), np.where(self.usable, places, -1)
+        return self.take(list(first_row.values())), places
 
     @cached_property
     def atoms(self) -> Ints:
         """All graphs end to end; those of structure i are at `start[i]:start[i + 1]`."""
-        return np.concatenate([NO_GRAPH, *self.graphs])
+        return np.concatenate([graphs.NO_GRAPH, *self.graphs])
 
     @cached_property
     def start(self) -> Ints:
@@ -86,8 +95,8 @@ class Structures:
 
     @cached_property
     def masses_da(self) -> Floats:
-        """Summed monoisotopic atomic masses, as `Adduct.mz` takes them; NaN where there is no graph."""
-        return np.where(np.diff(self.start) > 0, self._element_counts @ ISOTOPE_MASSES_DA, np.nan)
+        """Summed monoisotopic atomic masses, as `Adduct.mz` takes them; NaN if unusable or labelled."""
+        return np.where(self.usable & ~self.labelled, self._element_counts @ ISOTOPE_MASSES_DA, np.nan)
 
     @cached_property
     def charges(self) -> Ints:
