@@ -1,0 +1,1 @@
+"""What elute knows of liquid chromatography: columns, solvents and additives."""
