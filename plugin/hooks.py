@@ -59,3 +59,9 @@ def elute_spectrum_predictors() -> Iterable[Provider[interfaces.SpectrumPredicto
 def elute_candidate_readers() -> Iterable[Provider[interfaces.CandidateReader]]:
     """Readers of other tools' candidate lists."""
     raise NotImplementedError
+
+
+@_hookspec
+def elute_evidence() -> Iterable[Provider[interfaces.Evidence]]:
+    """Kinds of evidence for ranking candidates."""
+    raise NotImplementedError

@@ -8,6 +8,7 @@ from elute.arrays import Floats
 from elute.chem.adducts import Adduct
 from elute.chem.collisions import Collision
 from elute.chem.structures import Structures
+from elute.ranking.records import Batch, Finding, Measured, Run, Task
 from elute.records.methods import Method
 from elute.records.retention import Anchors, KnownColumn, RetentionOrder, RetentionTimes
 from elute.records.spectra import PredictedSpectra
@@ -62,3 +63,22 @@ class CandidateReader(Protocol):
 
     def read(self, path: Path) -> Candidates:
         """Every candidate in it."""
+
+
+class Evidence:
+    """One reason to prefer a candidate. Subclass it; only `weigh` is required. It is pickled to reach the workers."""
+
+    needs_structures = True  # without a usable structure it has nothing to say
+    is_weighed_again = False  # once more at the end, when all the other evidence is in
+
+    def prepare(self, task: Task) -> "Evidence | None":
+        """Itself as set up for this study, or None if the study lacks what it needs."""
+        return self
+
+    def measure(self, batch: Batch) -> Measured:
+        """A few numbers for each candidate. This runs in the workers, so do the slow work here."""
+        return {}
+
+    def weigh(self, measured: Measured, run: Run) -> Finding:
+        """Judge all the candidates at once. Those without a usable structure have NaN in `measured`."""
+        raise NotImplementedError

@@ -70,3 +70,4 @@ ROI_PREDICTORS: Kind[interfaces.RoiPredictor] = Kind("ROI predictor", "elute_roi
 CALIBRATORS: Kind[interfaces.Calibrator] = Kind("calibrator", "elute_calibrators")
 SPECTRUM_PREDICTORS: Kind[interfaces.SpectrumPredictor] = Kind("spectrum predictor", "elute_spectrum_predictors")
 CANDIDATE_READERS: Kind[interfaces.CandidateReader] = Kind("candidate reader", "elute_candidate_readers")
+EVIDENCE: Kind[interfaces.Evidence] = Kind("evidence", "elute_evidence")
