@@ -1,0 +1,54 @@
+"""What a column is for, told from the headers that people write."""
+
+import re
+from functools import lru_cache
+
+# For each role, its spellings without case, punctuation or a time unit. Earlier ones are preferred.
+_SPELLINGS = {
+    "smiles": "smiles smilesstd isomericsmiles smilesisomeric canonicalsmiles smilescanonical pubchemsmilesisomeric "
+    "pubchemsmilescanonical smilesstring smilescode smile smi structuresmiles connectivitysmiles structure",
+    "inchi": "inchi inchistd stdinchi standardinchi inchistring inchicode pubcheminchi structureinchi",
+    "name": "name compoundname metabolitename moleculename chemicalname preferredname compound metabolite molecule "
+    "analyte substance title",
+    "id": "id identifier compoundid moleculeid molid structureid cid accession",
+    "feature_id": "featureid feature mappingfeatureid rowid alignmentid spectrumid queryid query scan scans",
+    "rt": "rt retentiontime rettime rtime tr rowretentiontime averagert rtmed rtapex retention measuredrt rtmeasured "
+    "experimentalrt rtexp observedrt",
+    "score": "score totalscore matchscore candidatescore cosine cosinescore similarity similarityscore mqscore",
+    "adduct": "adduct precursortype adducttype adductname adduction adductionname iontype ion",
+    "precursor_mz": "precursormz precursor pepmass ionmass mz rowmz averagemz mzmed precursormass parentmz",
+    "polarity": "polarity ionmode ionisationmode ionizationmode",
+    "collision_energy": "collisionenergy ce energy nce collisionenergyev collisionenergynce ceev cence",
+    "instrument_type": "instrumenttype instrument",
+    "confidence": "confidence",
+    "batch": "batch batchid batchnumber batchno",
+    "injection_order": "injectionorder runorder injection injectionnumber acquisitionorder order",
+    "plate": "plate plateid platenumber",
+    "well": "well wellid wellposition",
+}
+ROLES = {role: tuple(spellings.split()) for role, spellings in _SPELLINGS.items()}
+_ROLE_OF_SPELLING = {spelling: role for role, spellings in ROLES.items() for spelling in spellings}
+_WITH_TIME_UNIT = re.compile(r"(.*?)(?:in)?(min|mins|minutes?|s|secs?|seconds?)")
+
+
+def squeezed(header: str) -> str:
+    """A header without its case, spaces and punctuation."""
+    return re.sub(r"[\W_]+", "", header.lower())
+
+
+@lru_cache(maxsize=4096)
+def spelling_and_unit(header: str) -> tuple[str, str]:
+    """`Retention time (sec)` gives `retentiontime` and `sec`. The unit is empty if there is none."""
+    plain = squeezed(header)
+    match = _WITH_TIME_UNIT.fullmatch(plain) if len(plain) < 200 else None
+    # "rts" is a plural, and "rt_s" has a unit.
+    if match and (re.search(rf"[\W_]{match[2]}\W*$", header.lower()) or (match[1] in ROLES["rt"] and match[2] != "s")):
+        return match[1], match[2]
+    return plain, ""
+
+
+def role_of(header: str) -> str:
+    """The role that this header names, or an empty text."""
+    spelling, unit = spelling_and_unit(header)
+    role = _ROLE_OF_SPELLING.get(spelling, "")
+    return role if role == "rt" or not unit else ""

@@ -1,0 +1,191 @@
+"""Users' tables, whatever their format. Every cell stays the text that the user wrote."""
+
+from __future__ import annotations
+
+import difflib
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import islice
+from pathlib import Path
+from typing import TYPE_CHECKING, Self
+
+import numpy as np
+
+from elute.errors import InputError
+from elute.io.delimited import Rows, delimited_rows
+from elute.io.formula_guard import unguarded
+from elute.io.numbers import Numbers, TimeUnit, is_missing, parse_minutes, parse_numbers, time_unit
+from elute.io.output import cell_texts
+from elute.io.roles import ROLES, role_of, spelling_and_unit, squeezed
+from elute.io.sdf import sdf_rows
+from elute.io.text import format_suffix, read_lines
+from elute.io.workbooks import workbook_rows
+from elute.notes import say
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    """Columns of text. A `role` is one of `elute.io.roles.ROLES`, a key of `chosen`, or else a header."""
+
+    source: str  # names it in messages
+    headers: list[str]  # may repeat
+    columns: list[list[str]]
+    chosen: Mapping[str, str] = field(default_factory=dict)  # role: header, as the user named them
+
+    def __post_init__(self) -> None:
+        for role, header in self.chosen.items():
+            if self._place_of_header(header) is None:
+                nearest = difflib.get_close_matches(header, self.headers, 1)
+                hint = f"did you mean {nearest[0]!r}?" if nearest else f"it has {self._listed()}"
+                raise InputError(f"{self.source} has no column {header!r} to use as {role}; {hint}")
+
+    @classmethod
+    def from_frame(
+        cls, frame: pd.DataFrame, columns: Mapping[str, str] | None = None, source: str = "the table"
+    ) -> Self:
+        cells = [cell_texts(column) for _, column in frame.items()]
+        return cls(source, [str(header) for header in frame.columns], cells, columns or {})
+
+    @classmethod
+    def from_rows(
+        cls, source: object, headers: list[str], rows: Iterable[list[str]], columns: Mapping[str, str] | None = None
+    ) -> Self:
+        """Empty rows and repeats of the header are dropped, and short rows are filled up."""
+        return cls._joined(_chunks(str(source), headers, iter(rows), columns or {}, 2000))
+
+    @classmethod
+    def _joined(cls, chunks: Iterator[Table]) -> Self:
+        first = next(chunks)
+        for chunk in chunks:
+            for column, more in zip(first.columns, chunk.columns, strict=True):
+                column += more
+        return cls(first.source, first.headers, first.columns, first.chosen)
+
+    def __len__(self) -> int:
+        return len(self.columns[0]) if self.columns else 0
+
+    def take(self, rows: Sequence[int]) -> Self:
+        return replace(self, columns=[[column[row] for row in rows] for column in self.columns])
+
+    def frame(self) -> pd.DataFrame:
+        import pandas as pd
+
+        cells = np.empty((len(self.headers), len(self)), object)
+        for at, column in enumerate(self.columns):
+            cells[at] = column
+        return pd.DataFrame(cells.T, columns=self.headers, dtype=object, copy=False)
+
+    def _listed(self) -> str:
+        return ", ".join(repr(header[:40]) for header in self.headers[:20]) + ", ..." * (len(self.headers) > 20)
+
+    def _place_of_header(self, header: str) -> int | None:
+        if header in self.headers:
+            return self.headers.index(header)
+        return next((at for at, own in enumerate(self.headers) if squeezed(own) == squeezed(header)), None)
+
+    def _place(self, role: str) -> int | None:
+        if role in self.chosen or role not in ROLES:
+            return self._place_of_header(self.chosen.get(role, role))
+        fitting = [
+            (ROLES[role].index(spelling_and_unit(header)[0]), at)
+            for at, header in enumerate(self.headers)
+            if role_of(header) == role
+        ]
+        if not fitting:
+            return None
+        best = min(fitting)[1]
+        if len(fitting) > 1:
+            say(
+                f"{self.source}: column {best + 1}, {self.headers[best]!r}, is used as {role}; --column {role}=HEADER picks another"
+            )
+        return best
+
+    def header(self, role: str) -> str | None:
+        """The header of the column with this role, if there is one."""
+        at = self._place(role)
+        return None if at is None else self.headers[at]
+
+    def require(self, *roles: str) -> None:
+        """Refuse the table unless it has a column for one of these roles."""
+        if all(self._place(role) is None for role in roles):
+            remedy = f"; name it with --column {roles[0]}=HEADER" if roles[0] in ROLES else ""
+            raise InputError(f"{self.source} has no {' or '.join(roles)} column, only {self._listed()}{remedy}")
+
+    def texts(self, role: str) -> list[str]:
+        """The column's cells without surrounding spaces; all empty if there is no such column."""
+        at = self._place(role)
+        return [""] * len(self) if at is None else list(map(str.strip, self.columns[at]))
+
+    def structures(self) -> list[str]:
+        """Each row's SMILES, or its InChI where it has none. Refuses a table that has neither column."""
+        self.require("smiles", "inchi")
+        order = ("inchi", "smiles") if "inchi" in self.chosen and "smiles" not in self.chosen else ("smiles", "inchi")
+        first, second = map(self.texts, order)
+        return [
+            text if len(text) > 4 or not is_missing(text) else "" if is_missing(other) else other
+            for text, other in zip(first, second, strict=True)
+        ]
+
+    def numbers(self, role: str) -> Numbers:
+        """All NaN if there is no such column."""
+        return parse_numbers(self.texts(role), self.header(role) or role, self.source)
+
+    def minutes(self, role: str = "rt", unit: TimeUnit | None = None, option: str = "--rt-unit") -> Numbers:
+        """Times by each cell's own unit, else `unit`, else the header's. `option` is how the user gives `unit`."""
+        header = self.header(role) or role
+        return parse_minutes(
+            self.texts(role), unit or time_unit(spelling_and_unit(header)[1]), header, self.source, option
+        )
+
+
+def read_table(path: Path, columns: Mapping[str, str] | None = None) -> Table:
+    """A whole CSV, TSV, xlsx, SDF or SMILES file, gzipped or not. `columns` gives the header for a role."""
+    return Table._joined(read_chunks(path, columns))
+
+
+def read_chunks(path: Path, columns: Mapping[str, str] | None = None, rows: int = 2000) -> Iterator[Table]:
+    """As `read_table`, at most `rows` at a time. A table with only a header gives one empty chunk."""
+    chosen = dict(columns or {})
+    body = _rows(path, {squeezed(header) for header in chosen.values()})
+    headers = next(body, [])
+    while headers and not headers[-1].strip():
+        headers.pop()
+    if not headers:
+        raise InputError(f"{path} is empty")
+    return _chunks(str(path), unguarded(headers), body, chosen, rows)
+
+
+def _rows(path: Path, named: set[str]) -> Rows:
+    suffix = format_suffix(path)
+    if suffix in (".xls", ".ods", ".xlsb", ".numbers"):
+        raise InputError(f"{path}: {suffix} files are not read; save it as .xlsx or .csv")
+    if suffix in (".sdf", ".sd", ".mol"):
+        return sdf_rows(path)
+    if suffix in (".xlsx", ".xlsm"):
+        rows, above = workbook_rows(path, named)
+    else:
+        rows, above = delimited_rows(read_lines(path), named, path)
+    if titles := sum(any(map(str.strip, row)) for row in above):
+        say(f"{path}: skipped {titles} line{'s' * (titles > 1)} above the header")
+    return rows
+
+
+def _chunks(source: str, headers: list[str], body: Rows, chosen: Mapping[str, str], size: int) -> Iterator[Table]:
+    width, count = len(headers), 0
+    filled = (row for row in body if row != headers and any(map(str.strip, row)))
+    while (rows := list(islice(filled, size))) or not count:
+        if set(map(len, rows)) != {width}:
+            for number, row in enumerate(rows, count + 1):
+                if any(map(str.strip, row[width:])):
+                    raise InputError(
+                        f"{source}: row {number} ({row[0][:40]!r}) has more cells than the {width} headers; "
+                        "give every column a header, and put quotes around a cell that holds the separator"
+                    )
+                row[width:] = []
+                row += [""] * (width - len(row))
+        cells = [unguarded(list(column)) for column in zip(*rows, strict=True)]
+        yield Table(source, headers, cells or [[] for _ in headers], chosen)
+        count += len(rows) or 1
