@@ -8,9 +8,12 @@ from elute.arrays import Floats
 from elute.chem.adducts import Adduct
 from elute.chem.collisions import Collision
 from elute.chem.structures import Structures
-from elute.ranking.records import Batch, Finding, Measured, Run, Task
+from elute.io.candidates import CandidateSource
+from elute.ranking.records import Batch, Finding, Measured, Standings, Task
+from elute.records.libraries import LibraryRecords
 from elute.records.methods import Method
 from elute.records.retention import Anchors, KnownColumn, RetentionOrder, RetentionTimes
+from elute.records.runs import Run
 from elute.records.spectra import PredictedSpectra
 from elute.records.studies import Candidates
 
@@ -58,10 +61,10 @@ class SpectrumPredictor(Protocol):
 
 
 class CandidateReader(Protocol):
-    def recognises(self, path: Path) -> bool:
-        """Whether this file or folder is in its format."""
+    def recognises(self, source: CandidateSource) -> bool:
+        """Whether this file, folder or DataFrame is in its format."""
 
-    def read(self, path: Path) -> Candidates:
+    def read(self, source: CandidateSource) -> Candidates:
         """Every candidate in it."""
 
 
@@ -79,6 +82,19 @@ class Evidence:
         """A few numbers for each candidate. This runs in the workers, so do the slow work here."""
         return {}
 
-    def weigh(self, measured: Measured, run: Run) -> Finding:
+    def weigh(self, measured: Measured, standings: Standings) -> Finding:
         """Judge all the candidates at once. Those without a usable structure have NaN in `measured`."""
         raise NotImplementedError
+
+
+class LibraryWriter(Protocol):
+    def opening(self, name: str) -> str:
+        """What a library of this name starts with."""
+
+    def records(self, library: LibraryRecords) -> str:
+        """The text of some records. It is made in a worker, and the texts are joined in order."""
+
+
+class Reporter(Protocol):
+    def write(self, run: Run, path: Path) -> None:
+        """Write a report on the run, atomically."""

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import difflib
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import islice
@@ -64,6 +65,21 @@ class Table:
                 column += more
         return cls(first.source, first.headers, first.columns, first.chosen)
 
+    @classmethod
+    def stacked(cls, source: object, tables: Sequence[Table], columns: Mapping[str, str] | None = None) -> Self:
+        """The rows of several tables, under every header that any of them has."""
+        by_key = [dict(zip(_numbered(table.headers), table.columns, strict=True)) for table in tables]
+        cells: dict[tuple[str, int], list[str]] = {key: [] for own in by_key for key in own}
+        for table, own in zip(tables, by_key, strict=True):
+            for key, column in cells.items():
+                column += own.get(key) or [""] * len(table)
+        return cls(str(source), [header for header, _ in cells], list(cells.values()), columns or {})
+
+    def with_constants(self, cells: Mapping[str, str]) -> Self:
+        """The table behind new columns, each of which repeats one text."""
+        columns = [[text] * len(self) for text in cells.values()]
+        return replace(self, headers=[*cells, *self.headers], columns=columns + self.columns)
+
     def __len__(self) -> int:
         return len(self.columns[0]) if self.columns else 0
 
@@ -77,6 +93,15 @@ class Table:
         for at, column in enumerate(self.columns):
             cells[at] = column
         return pd.DataFrame(cells.T, columns=self.headers, dtype=object, copy=False)
+
+    def with_defaults(self, **headers: str | Sequence[str]) -> Self:
+        """Give each role the first of its headers that the table has, unless the user chose one."""
+        chosen = dict(self.chosen)
+        for role, known in headers.items():
+            for header in [known] if isinstance(known, str) else known:
+                if self._place_of_header(header) is not None:
+                    chosen.setdefault(role, header)
+        return replace(self, chosen=chosen)
 
     def _listed(self) -> str:
         return ", ".join(repr(header[:40]) for header in self.headers[:20]) + ", ..." * (len(self.headers) > 20)
@@ -98,9 +123,8 @@ class Table:
             return None
         best = min(fitting)[1]
         if len(fitting) > 1:
-            say(
-                f"{self.source}: column {best + 1}, {self.headers[best]!r}, is used as {role}; --column {role}=HEADER picks another"
-            )
+            used = f"column {best + 1}, {self.headers[best]!r}, is used as {role}"
+            say(f"{self.source}: {used}; --column {role}=HEADER picks another")
         return best
 
     def header(self, role: str) -> str | None:
@@ -139,6 +163,13 @@ class Table:
         return parse_minutes(
             self.texts(role), unit or time_unit(spelling_and_unit(header)[1]), header, self.source, option
         )
+
+
+def _numbered(headers: list[str]) -> Iterator[tuple[str, int]]:
+    seen: Counter[str] = Counter()
+    for header in headers:
+        seen[header] += 1
+        yield header, seen[header]
 
 
 def read_table(path: Path, columns: Mapping[str, str] | None = None) -> Table:

@@ -50,12 +50,23 @@ def _blocks_of_lines(path: Path, errors: str) -> Iterator[list[str]]:
             if "\0" in block:
                 raise InputError(f"{path} is not UTF-8 text; export it as text, or save it as UTF-8")
             lines = (unfinished + block).split("\n")
-            if len(lines[0]) > LONGEST_LINE:
-                raise InputError(f"{path} has a line longer than the limit of {LONGEST_LINE:,} characters")
+            _check_length(lines[0], path)
             unfinished = lines.pop()
             yield lines
         if unfinished:
             yield [unfinished]
+
+
+def split_text(text: str, source: object) -> list[str]:
+    """As `read_lines`, for text that is in memory already."""
+    lines = text.replace("\r\n", "\n").split("\n")
+    _check_length(max(lines, key=len), source)
+    return lines
+
+
+def _check_length(line: str, source: object) -> None:
+    if len(line) > LONGEST_LINE:
+        raise InputError(f"{source} has a line longer than the limit of {LONGEST_LINE:,} characters")
 
 
 def check_unpacked_size(size_bytes: int, source: object) -> None:

@@ -29,7 +29,7 @@ _ID_KEYS = (
     "title",
     "compound_name",
 )
-_PRECURSOR_KEYS = ("precursormz", "pepmass", "precursor_mz", "precursor m/z", "precursor")
+_PRECURSOR_KEYS = ("precursormz", "pepmass", "precursor_mz", "precursor m/z", "precursor", "parent")
 _ADDUCT_KEYS = ("precursor_type", "precursortype", "adduct", "adductionname", "ion")
 _TIME_KEYS: dict[str, TimeUnit | None] = {"rtinseconds": "s", "rtinminutes": "min"}
 _TIME_KEYS |= dict.fromkeys(("retentiontime", "retention_time", "retention time", "rt"))
@@ -139,9 +139,9 @@ def text_polarity(text: str) -> int:
 def _polarity(fields: Mapping[str, str], adduct: str, faults: list[str]) -> int:
     """The charge counts least, since negative runs are exported with positive charges."""
     charge = fields.get("charge", "")
-    by_charge = -1 if "-" in charge else int("+" in charge)
+    by_charge = -1 if "-" in charge else int("+" in charge and charge.strip("+") != "0")
     by_mode = text_polarity(fields.get("ionmode") or fields.get("ion_mode") or fields.get("polarity") or "")
-    polarity = adduct_polarity(adduct) or by_mode or by_charge
+    polarity = adduct_polarity(adduct) or by_mode or by_charge or int(charge.strip("+").isdigit())
     if -polarity in {by_charge, by_mode} - {0}:
         faults.append("the charge disagrees with the adduct or the ion mode; the adduct, else the mode, was believed")
     return polarity

@@ -1,0 +1,83 @@
+"""What a candidate reader is given, and the step from a table to candidates that all readers share."""
+
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+
+import pandas as pd
+
+from elute.errors import InputError
+from elute.io.numbers import Numbers, TimeUnit, is_missing
+from elute.io.tables import Table, read_chunks, read_table
+from elute.io.text import format_suffix
+from elute.notes import say
+from elute.records.studies import Candidates
+
+
+@dataclass(frozen=True, eq=False)
+class CandidateSource:
+    """A file, a folder or a DataFrame, with what the user said about it."""
+
+    given: Path | pd.DataFrame
+    columns: Mapping[str, str] = field(default_factory=dict)  # role: header
+    rt_unit: TimeUnit | None = None
+
+    @property
+    def path(self) -> Path | None:
+        return self.given if isinstance(self.given, Path) else None
+
+    @property
+    def suffix(self) -> str:
+        """The file's lower-case extension, less any `.gz`; empty for a folder or a DataFrame."""
+        return format_suffix(self.path) if self.path and self.path.is_file() else ""
+
+    @cached_property
+    def table(self) -> Table:
+        if isinstance(self.given, Path):
+            return read_table(self.given, self.columns)
+        return Table.from_frame(self.given, self.columns)
+
+    @cached_property
+    def headers(self) -> frozenset[str]:
+        """The table's headers in lower case; none if it is not a table."""
+        if not isinstance(self.given, Path):
+            return frozenset(str(header).lower() for header in self.given.columns)
+        if not self.suffix.endswith(("xml", ".mztab", ".zip")):
+            with suppress(InputError):
+                return frozenset(header.strip().lower() for header in next(read_chunks(self.given, rows=1)).headers)
+        return frozenset()
+
+
+def table_candidates(
+    table: Table,
+    rt_unit: TimeUnit | None = None,
+    score_kind: str = "",
+    feature_ids: list[str] | None = None,
+    times: Numbers | None = None,
+) -> Candidates:
+    """A candidate for each row, by the roles of the columns. `feature_ids` and `times` stand in for those columns."""
+    structures = table.structures()
+    scores, precursors = table.numbers("score"), table.numbers("precursor_mz")
+    times = times or table.minutes("rt", rt_unit)
+    ids = _feature_ids(table) if feature_ids is None else feature_ids
+    faults = [column.remarks for column in (scores, times, precursors) if any(column.remarks)]
+    if nameless := {text for text in set(ids) if is_missing(text)}:
+        faults.append(["it names no feature, and is ranked alone" * (text in nameless) for text in ids])
+        ids = [f"row {row}" if text in nameless else text for row, text in enumerate(ids, 1)]
+    remarks = ["; ".join(filter(None, own)) for own in zip(*faults, strict=True)] if faults else [""] * len(table)
+    precursors.values[precursors.values <= 0] = float("nan")
+    times.values[times.values <= 0] = float("nan")  # exporters write 0 for "not recorded"
+    adducts = table.texts("adduct")
+    return Candidates(
+        table.frame(), ids, structures, scores.values, adducts, times.values, precursors.values, remarks, score_kind
+    )
+
+
+def _feature_ids(table: Table) -> list[str]:
+    if table.header("feature_id") is None and table.header("precursor_mz") and table.header("rt"):
+        say(f"{table.source} has no feature_id column, so rows with the same m/z and time count as one feature")
+        return [f"{mz}@{rt}" for mz, rt in zip(table.texts("precursor_mz"), table.texts("rt"), strict=True)]
+    table.require("feature_id")
+    return table.texts("feature_id")
