@@ -65,3 +65,15 @@ def elute_candidate_readers() -> Iterable[Provider[interfaces.CandidateReader]]:
 def elute_evidence() -> Iterable[Provider[interfaces.Evidence]]:
     """Kinds of evidence for ranking candidates."""
     raise NotImplementedError
+
+
+@_hookspec
+def elute_library_writers() -> Iterable[Provider[interfaces.LibraryWriter]]:
+    """Writers of predicted libraries, each named after its file suffix."""
+    raise NotImplementedError
+
+
+@_hookspec
+def elute_reporters() -> Iterable[Provider[interfaces.Reporter]]:
+    """Writers of reports. `--report` uses the one named "html"."""
+    raise NotImplementedError

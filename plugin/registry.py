@@ -71,3 +71,5 @@ CALIBRATORS: Kind[interfaces.Calibrator] = Kind("calibrator", "elute_calibrators
 SPECTRUM_PREDICTORS: Kind[interfaces.SpectrumPredictor] = Kind("spectrum predictor", "elute_spectrum_predictors")
 CANDIDATE_READERS: Kind[interfaces.CandidateReader] = Kind("candidate reader", "elute_candidate_readers")
 EVIDENCE: Kind[interfaces.Evidence] = Kind("evidence", "elute_evidence")
+LIBRARY_WRITERS: Kind[interfaces.LibraryWriter] = Kind("library writer", "elute_library_writers")
+REPORTERS: Kind[interfaces.Reporter] = Kind("reporter", "elute_reporters")

@@ -1,16 +1,15 @@
 """Reads a method in RepoRT's layout, and assumes aloud what it leaves out."""
 
 from collections.abc import Mapping, Sequence
-from os import PathLike
 from pathlib import Path
-
-import pandas as pd
 
 from elute.errors import InputError
 from elute.io.methods_eluents import Bottle, aqueous_ph, completed, read_bottles
 from elute.io.methods_fields import FLOW_UNITS, TIME_UNITS, fields, load_yaml, quantity, text
 from elute.io.methods_gradient import Line, checked_flow, read_lines
+from elute.io.sources import as_table
 from elute.lc.columns import mode_of_column
+from elute.options.sources import FilePath, TableSource
 from elute.records.methods import Column, Method, Mode, Step
 
 _SECTIONS = {
@@ -47,21 +46,15 @@ _UNIT_NAMES = {"length": "mm", "id": "mm", "particle.size": "µm", "temperature"
 _LIQUID_ML_PER_MM3 = 0.5e-3  # of length times diameter squared: a porosity of 0.64
 
 
-def read_method(
-    method: str | PathLike[str] | Mapping[str, object], gradient: str | PathLike[str] | pd.DataFrame | None = None
-) -> Method:
+def read_method(method: FilePath | Mapping[str, object], gradient: TableSource | None = None) -> Method:
     """The method in a YAML file or a mapping. The gradient is a table of its own, or stands under `gradient`."""
-    table = (
-        gradient
-        if gradient is None or isinstance(gradient, pd.DataFrame)
-        else pd.read_csv(gradient, sep="\t", dtype=str)
-    )
+    table = None if gradient is None else as_table(gradient)
     try:
         sections = fields(method if isinstance(method, Mapping) else load_yaml(Path(method)), _SECTIONS, "the method")
         if table is not None:
             if "gradient" in sections:
                 raise InputError("it holds a gradient, and another is given beside it: leave one out")
-            sections["gradient"] = table.to_dict("records")
+            sections["gradient"] = [table.headers, *map(list, zip(*table.columns, strict=True))]
         if not sections.keys() & {"column", "eluent", "gradient", "mode"}:
             raise InputError("it describes no column, eluent or gradient")
         return _method(sections)

@@ -61,6 +61,12 @@ def match_column(name: str, known_names: Iterable[str] | Mapping[str, int]) -> C
     return ColumnMatch("", f"the column {name!r} is not known, so a typical one is assumed. The nearest are: {nearest}")
 
 
+def search_columns(query: str, known_names: Iterable[str]) -> list[str]:
+    """The known names that hold every word of the query, whole or in part."""
+    words = _words(query)
+    return [known for known in known_names if all(any(word in part for part in _words(known)) for word in words)]
+
+
 def nearest_columns(name: str, known_names: Iterable[str]) -> list[str]:
     """The known names, those most like `name` first."""
     words = _words(name)

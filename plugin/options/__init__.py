@@ -1,1 +1,1 @@
-"""Each command's options, described once. Nothing here imports a heavy library, so help is instant."""
+"""One typed description of each command's options. Nothing here imports more than the standard library."""

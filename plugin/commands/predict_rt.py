@@ -1,0 +1,51 @@
+"""`predict-rt`."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from functools import partial
+from itertools import tee
+from typing import TYPE_CHECKING, Any
+
+from elute import notes
+from elute.chem.structures import Structures
+from elute.commands.rows import Rows, as_frame, written
+from elute.commands.running import streaming_command
+from elute.errors import InputError
+from elute.io.sources import structure_chunks
+from elute.io.tables import Table
+from elute.options.predicting import PredictRtOptions
+from elute.parallel import map_chunks
+from elute.retention.timing import Timer, chosen_retention
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+_CHUNK_ROWS = 500
+
+
+def _collect(options: PredictRtOptions, chunks: Iterable[Rows]) -> pd.DataFrame:
+    return as_frame(options.structures, list(chunks))
+
+
+@streaming_command(PredictRtOptions, _collect)
+def predict_rt(options: PredictRtOptions) -> Iterator[Rows]:
+    tables, kept = tee(structure_chunks(options.structures, options.column, _CHUNK_ROWS))
+    retention = chosen_retention(options)
+    if retention is None:
+        raise InputError("predict-rt needs --method or --calibration")
+    predict = partial(_columns, retention.timer())
+    added = map_chunks(predict, map(Table.structures, tables), options, label="Retention times")
+    return written((Rows(table, columns) for columns, table in zip(added, kept, strict=True)), options.out)
+
+
+def _columns(timer: Timer, texts: list[str]) -> dict[str, Any]:
+    structures = Structures.parse(texts)
+    roi, times = timer.predict(structures)
+    return {
+        "roi": roi.round(4),
+        "rt_pred": times.median_min.round(3),
+        "rt_low": times.low_min.round(3),
+        "rt_high": times.high_min.round(3),
+        "status": list(map(notes.status, structures.remarks, times.remarks)),
+    }

@@ -1,0 +1,51 @@
+"""Inputs as the commands take them: a file, or the same thing in memory."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import chain
+from os import PathLike
+from pathlib import Path
+
+from elute.errors import InputError
+from elute.io.numbers import TimeUnit
+from elute.io.roles import ROLES
+from elute.io.tables import Table, read_chunks, read_table
+from elute.options.sources import ColumnRoles, SpectraSource, StructuresSource
+from elute.records.spectra import Spectrum
+
+
+def headers_by_role(given: ColumnRoles) -> dict[str, str]:
+    texts = [given] if isinstance(given, str) else given
+    pairs = given.items() if isinstance(given, Mapping) else [text.partition("=")[::2] for text in texts]
+    for role, header in pairs:
+        if role.strip().lower() not in ROLES or not header:
+            raise InputError(f"name a column as ROLE=HEADER, not {role!r}; the roles are {', '.join(ROLES)}")
+    return {role.strip().lower(): header for role, header in pairs}
+
+
+def as_table(source: StructuresSource, columns: ColumnRoles = ()) -> Table:
+    """A list is taken as a column of SMILES or InChI."""
+    if isinstance(source, str | PathLike):
+        return read_table(Path(source), headers_by_role(columns))
+    if isinstance(source, list):
+        return Table("the structures", ["smiles"], [list(map(str, source))])
+    return Table.from_frame(source, headers_by_role(columns))
+
+
+def structure_chunks(source: StructuresSource, columns: ColumnRoles, rows: int) -> Iterator[Table]:
+    """As `as_table`, at most `rows` at a time. A table without structures is refused at once."""
+    if isinstance(source, str | PathLike):
+        chunks = read_chunks(Path(source), headers_by_role(columns), rows)
+    else:
+        table = as_table(source, columns)
+        chunks = (table.take(range(len(table))[start : start + rows]) for start in range(0, len(table) or 1, rows))
+    first = next(chunks)
+    first.require("smiles", "inchi")
+    return chain([first], chunks)
+
+
+def as_spectra(source: SpectraSource, rt_unit: TimeUnit | None = None) -> Iterable[Spectrum]:
+    if not isinstance(source, str | PathLike):
+        return source
+    from elute.io.spectra import read_spectra
+
+    return read_spectra(Path(source), rt_unit)

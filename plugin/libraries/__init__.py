@@ -1,0 +1,1 @@
+"""Predicted spectral libraries: from rows to records, and from records to files."""

@@ -1,0 +1,15 @@
+"""A finished run of a command."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Run:
+    """What a reporter is given."""
+
+    command: str  # as on the command line
+    result: object  # what the command's Python function returns
+    settings: Mapping[str, str]  # each option that has a value, by its flag
+    notes: Sequence[str]  # all that the run said aloud
+    versions: Mapping[str, str]  # by package
