@@ -3,6 +3,9 @@
 import math
 from typing import NamedTuple
 
+import numpy as np
+
+from elute.arrays import Floats
 from elute.chem.adducts import COMMON_ADDUCTS, Adduct, parse_adduct
 from elute.errors import InputError
 from elute.records.studies import Feature
@@ -22,9 +25,9 @@ class Ion(NamedTuple):
 NO_ION = Ion(None, math.nan, STATED)
 
 
-def ppm_da(mz: float) -> float:
+def ppm_da(mz: float | Floats) -> Floats:
     """One ppm of mass error at this m/z. Errors stop shrinking at low masses."""
-    return 1e-6 * max(mz, 200.0)
+    return 1e-6 * np.maximum(mz, 200.0)
 
 
 def common_adducts(polarity: int) -> list[tuple[int, Adduct]]:
@@ -36,13 +39,17 @@ def common_adducts(polarity: int) -> list[tuple[int, Adduct]]:
 _COMMON = {polarity: common_adducts(polarity) for polarity in (1, -1, 0)}
 
 
+def stated_adduct(text: str, feature: Feature) -> tuple[Adduct | None, str]:
+    """The candidate's own adduct, else that of its feature's spectra; and a remark if it cannot be read."""
+    try:
+        return parse_adduct(text or next((one.adduct for one in feature.spectra if one.adduct), "")), ""
+    except InputError as error:
+        return None, str(error)
+
+
 def infer_ion(mass_da: float, charge: int, stated: str, feature: Feature) -> Ion:
     """The stated adduct if its mass fits, else the commonest that fits."""
-    remark = ""
-    try:
-        adduct = parse_adduct(stated or next((one.adduct for one in feature.spectra if one.adduct), ""))
-    except InputError as error:
-        adduct, remark = None, str(error)
+    adduct, remark = stated_adduct(stated, feature)
     choices = [(STATED, adduct), *_COMMON[adduct.polarity]] if adduct else _COMMON[feature.polarity]
 
     def ion(rarity: int, choice: Adduct, said: str) -> Ion:
@@ -51,7 +58,7 @@ def infer_ion(mass_da: float, charge: int, stated: str, feature: Feature) -> Ion
 
     if math.isnan(mass_da) or math.isnan(feature.precursor_mz):
         return ion(*choices[0], remark) if adduct or feature.spectra else NO_ION._replace(remark=remark)
-    for tolerance_da in (CLOSE_PPM * ppm_da(feature.precursor_mz), _ROUGH_DA):
+    for tolerance_da in (float(CLOSE_PPM * ppm_da(feature.precursor_mz)), _ROUGH_DA):
         for rarity, choice in choices:
             found = ion(rarity, choice, remark)
             if abs(found.mz - feature.precursor_mz) <= tolerance_da:

@@ -1,1 +1,32 @@
 """Registers the built-in kinds of evidence."""
+
+from __future__ import annotations
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from elute.hooks import Provider, Setup, hookimpl
+
+if TYPE_CHECKING:
+    from elute.interfaces import Evidence
+
+_SUMMARIES = {
+    "score": "The other tool's score, on the scale that the run bears out",
+    "spectrum": "The likelihood of the measured peaks under the predicted spectrum",
+    "precursor": "The fit of the precursor's mass, and how common the adduct is",
+    "library": "A match with a measured spectrum in --library",
+    "retention": "The likelihood of the retention time",
+}
+
+
+def _provider(name: str) -> Provider[Evidence]:
+    def load(setup: Setup) -> Evidence:
+        evidence: Evidence = getattr(import_module(f"elute.ranking.evidence.{name}"), name.title())()
+        return evidence
+
+    return Provider(name, _SUMMARIES[name], load)
+
+
+@hookimpl
+def elute_evidence() -> list[Provider[Evidence]]:
+    return [_provider(name) for name in _SUMMARIES]

@@ -42,14 +42,15 @@ class Batch:
 
 
 @dataclass(frozen=True, eq=False)
-class Run:
-    """All the candidates, in the order of the user's rows."""
+class Standings:
+    """All the candidates in the order of the user's rows, and where the other evidence has put them so far."""
 
     study: Study
     structures: Structures
     ions: list[Ion]
     lists: Lists
-    log_odds: Floats  # from the other evidence that has been weighed so far
+    log_odds: Floats  # within each list, up to a constant
+    probability: Floats
 
     @cached_property
     def precursor_mz(self) -> Floats:

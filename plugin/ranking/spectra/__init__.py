@@ -1,0 +1,1 @@
+"""How well a predicted spectrum explains a measured one."""
