@@ -10,8 +10,10 @@ from elute.errors import InputError as InputError
 __version__ = "0.1.0"
 
 if TYPE_CHECKING:
+    from elute.commands.calibrate import calibrate as calibrate
     from elute.commands.listing import columns as columns
     from elute.commands.listing import plugins as plugins
+    from elute.commands.plan import plan as plan
     from elute.commands.predict_rt import predict_rt as predict_rt
     from elute.commands.predict_spectra import predict_spectra as predict_spectra
     from elute.commands.rerank import annotate as annotate

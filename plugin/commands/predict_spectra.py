@@ -16,7 +16,7 @@ from elute.commands.running import streaming_command
 from elute.errors import InputError
 from elute.interfaces import LibraryWriter
 from elute.io.output import atomic_bytes, check_output
-from elute.io.sources import structure_chunks
+from elute.io.sources import row_names, structure_chunks
 from elute.io.tables import Table
 from elute.io.text import format_suffix
 from elute.libraries.building import Builder, Request, spectrum_predictor
@@ -92,8 +92,7 @@ def _status_path(out: Path, options: PredictSpectraOptions) -> Path:
 
 
 def _request(table: Table, first_row: int, defaults: Defaults) -> Request:
-    names = [name or label for name, label in zip(table.texts("name"), table.texts("id"), strict=True)]
-    return Request(first_row, names, table.structures(), defaults.for_rows(table))
+    return Request(first_row, row_names(table, first_row), table.structures(), defaults.for_rows(table))
 
 
 def _size(request: Request) -> int:

@@ -1,6 +1,6 @@
 """Inputs as the commands take them: a file, or the same thing in memory."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import chain
 from os import PathLike
 from pathlib import Path
@@ -14,8 +14,7 @@ from elute.records.spectra import Spectrum
 
 
 def headers_by_role(given: ColumnRoles) -> dict[str, str]:
-    texts = [given] if isinstance(given, str) else given
-    pairs = given.items() if isinstance(given, Mapping) else [text.partition("=")[::2] for text in texts]
+    pairs = given.items() if isinstance(given, Mapping) else [text.partition("=")[::2] for text in listed(given)]
     for role, header in pairs:
         if role.strip().lower() not in ROLES or not header:
             raise InputError(f"name a column as ROLE=HEADER, not {role!r}; the roles are {', '.join(ROLES)}")
@@ -49,3 +48,14 @@ def as_spectra(source: SpectraSource, rt_unit: TimeUnit | None = None) -> Iterab
     from elute.io.spectra import read_spectra
 
     return read_spectra(Path(source), rt_unit)
+
+
+def listed(given: Sequence[str] | str) -> Sequence[str]:
+    """The values of an option that may be repeated; in Python one may stand alone."""
+    return [given] if isinstance(given, str) else given
+
+
+def row_names(table: Table, first_row: int = 0) -> list[str]:
+    """Each row's name, else its id, else its number; on one line."""
+    labels = enumerate(zip(table.texts("name"), table.texts("id"), strict=True), first_row + 1)
+    return [" ".join((name or label).split()) or f"row {number}" for number, (name, label) in labels]

@@ -141,7 +141,7 @@ class Builder:
                 Heading(
                     number=request.first_row * self.records_per_row + record + 1,
                     row=input_row,
-                    name=" ".join(request.names[row].split()) or f"row {input_row + 1}",
+                    name=request.names[row],
                     smiles=smiles[row],
                     formula=formulas[row],
                     mass_da=masses_da[row],

@@ -1,6 +1,5 @@
 """The adducts and collisions under which each row of a table is to be predicted."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple, Self
 
@@ -8,6 +7,7 @@ from elute.chem.adducts import Adduct, adduct_named, parse_adduct
 from elute.chem.collisions import Collision, Unit, parse_collision
 from elute.errors import InputError
 from elute.io.roles import squeezed
+from elute.io.sources import listed
 from elute.io.tables import Table
 from elute.notes import say
 from elute.options.predicting import PredictSpectraOptions
@@ -33,12 +33,12 @@ class Defaults:
     @classmethod
     def of(cls, options: PredictSpectraOptions) -> Self:
         collisions = []
-        for energy in _listed(options.collision_energy):
+        for energy in listed(options.collision_energy):
             collision = parse_collision(energy)
             if collision.energies and not (collision.unit or options.energy_unit):
                 raise InputError(f"--collision-energy {energy} has no unit; write '{energy} NCE' or '{energy} eV'")
             collisions.append(replace(collision, unit=collision.unit or options.energy_unit))
-        adducts = dict.fromkeys(map(adduct_named, _listed(options.adduct)))
+        adducts = dict.fromkeys(map(adduct_named, listed(options.adduct)))
         return cls(tuple(adducts), tuple(dict.fromkeys(collisions)), options.instrument, options.energy_unit)
 
     @property
@@ -80,7 +80,3 @@ class Defaults:
         usual = "[M-H]-" if sign < 0 else "[M+H]+"
         say(f"where no adduct is given, {usual} is assumed; --adduct sets it")
         return (adduct_named(usual),)
-
-
-def _listed(given: Sequence[str] | str) -> Sequence[str]:
-    return [given] if isinstance(given, str) else given

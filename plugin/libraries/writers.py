@@ -106,7 +106,7 @@ class MzSpecLib:
             f"MS:1000511|ms level=2\nMS:1000465|scan polarity={scan}\n"
             f"MS:1000744|selected ion m/z={heading.precursor_mz:.5f}\nMS:1000041|charge state={heading.adduct.charge}\n"
             f"{time}{self._energies(heading)}MS:1003059|number of peaks={count}\n"
-            f"<Analyte=1>\nMS:1000866|molecular formula={heading.formula}\nMS:1000868|SMILES formula={heading.smiles}\n"
+            f"<Analyte=1>\nMS:1000866|molecular formula={heading.formula}\nMS:1000868|SMILES string={heading.smiles}\n"
             f"MS:1002813|adduct ion formula={heading.adduct.name}\n<Peaks>\n{peaks}\n"
         )
 

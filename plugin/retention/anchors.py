@@ -12,7 +12,7 @@ from elute.errors import InputError
 from elute.io.numbers import check_times, parse_numbers
 from elute.io.output import cell_texts
 from elute.io.roles import squeezed
-from elute.io.sources import as_spectra, as_table
+from elute.io.sources import as_spectra, as_table, row_names
 from elute.notes import say
 from elute.options.groups import RetentionOptions
 from elute.records.retention import Anchors
@@ -58,7 +58,7 @@ def read_standards(options: RetentionOptions, run_min: float) -> list[AnchorRow]
     try:
         table = as_table(options.anchors, options.anchors_column)
         table.require("rt")
-        labels = [name or label for name, label in zip(table.texts("name"), table.texts("id"), strict=True)]
+        labels = row_names(table)
         by_name = list(map(naps_smiles, labels))
         has_structures = table.header("smiles") or table.header("inchi") or not any(by_name)
         texts = table.structures() if has_structures else by_name
@@ -73,7 +73,7 @@ def read_standards(options: RetentionOptions, run_min: float) -> list[AnchorRow]
     if not (rt_min > 0).any():
         raise InputError(f"{table.source} holds no retention times")
     return [
-        AnchorRow(labels[at] or f"row {at + 1}", texts[at] or by_name[at], float(rt_min[at]), float(confidence[at]))
+        AnchorRow(labels[at], texts[at] or by_name[at], float(rt_min[at]), float(confidence[at]))
         for at in range(len(table))
     ]
 

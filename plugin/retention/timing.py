@@ -59,8 +59,8 @@ class Retention:
 
     def order(self, structures: Structures) -> RetentionOrder:
         """Of usable structures."""
-        if not len(structures):
-            return RetentionOrder(np.empty(0))
+        if not len(structures):  # even with no anchors, the calibrator must learn what kind of index this is
+            return self.order(Structures.parse(["CCO"])).take(np.arange(0))
         return self.predictor.load().predict(structures, self.method)
 
     def fit(self, anchors: Anchors, order: RetentionOrder) -> Calibration:
@@ -69,9 +69,7 @@ class Retention:
 
     def timer(self) -> Timer:
         """Calibrated with the user's anchors, which are checked. Without any, it may give the order alone."""
-        # Even with no anchors the calibrator must learn what kind of index the predictor gives.
-        probed = self.anchors.structures if self.anchor_rows else Structures.parse(["CCO"])
-        order = self.order(probed).take(np.arange(len(self.anchor_rows)))
+        order = self.order(self.anchors.structures)
         self.calibrator.load()
         try:
             calibration = self.fit(self.anchors, order)

@@ -1,0 +1,1 @@
+"""Choosing a method for a list of compounds."""
