@@ -34,7 +34,7 @@ class RankingOptions(SpectrumOptions, RetentionOptions, TableOptions, ReportOpti
         FilePath | None, Option("Also write a row for each feature, with its leader and status.", writes=TABLES)
     ] = None
     weights: Annotated[
-        FilePath | None, Option("Weights from `elute train ranking`.", reads=("json",), advanced=True)
+        FilePath | None, Option("Ranking weights fitted for your own models.", reads=("json",), advanced=True)
     ] = None
 
 

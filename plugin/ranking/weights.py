@@ -37,7 +37,7 @@ class Weights:
             weights = {part: {term: float(stored[part][term]) for term in shipped[part]} for part in parts}
         except (ValueError, KeyError, TypeError, AttributeError):
             raise InputError(
-                f"{path} holds no ranking weights of format {FORMAT_VERSION}; fit them with `elute train ranking`"
+                f"{path} holds no ranking weights of format {FORMAT_VERSION}; leave out --weights, or fit them again"
             ) from None
         return cls(**weights, fitted_on=stored.get("fitted_on", {}))
 

@@ -1,6 +1,7 @@
 """The likelihood of the measured peaks under each candidate's predicted spectrum."""
 
 import zlib
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -68,7 +69,7 @@ class Spectrum(Evidence):
         unfitted = SpectrumLikelihood(
             spectrum_predictor(options),
             parse_collision(options.collision_energy, options.instrument),
-            np.array([task.weights.spectrum[term] for term in TERMS]),
+            task.weights.spectrum,
             lowest_mz=min(float(one.mz[0]) for one in spectra),
         )
         pilot = chunk_of(study, _pilot_rows(study), owners(study))
@@ -79,7 +80,7 @@ class Spectrum(Evidence):
 class SpectrumLikelihood(Evidence):
     predictor: Choice[SpectrumPredictor]
     collision: Collision  # in place of the file's
-    weights: Floats  # of `TERMS`
+    weights: Mapping[str, float]
     lowest_mz: float
     error: MassError = field(default_factory=MassError)
     energy: int = FACTORS.index(1.0)  # the place in the grid that suits the run best
@@ -137,7 +138,8 @@ class SpectrumLikelihood(Evidence):
         return {"terms": values, "remarks": remarks}
 
     def weigh(self, measured: Measured, standings: Standings) -> Finding:
-        log_ratio, shares = over_energies(measured["terms"] @ self.weights, standings.lists, standings.log_odds)
+        by_energy = measured["terms"] @ np.array([self.weights[term] for term in TERMS])
+        log_ratio, shares = over_energies(by_energy, standings.lists, standings.log_odds)
         fitted = {"energy_factor": float(np.exp(shares @ np.log(FACTORS))), **vars(self.error)}
         return Finding(log_ratio, {}, measured["remarks"], fitted, replace(self, energy=int(shares.argmax())))
 

@@ -1,4 +1,4 @@
-"""The terms of a candidate's spectrum score. Their weights are fitted by `elute train ranking`."""
+"""The terms of a candidate's spectrum score. Their weights are fitted by benchmarks/ranking/fit.py."""
 
 import numpy as np
 
