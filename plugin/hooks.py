@@ -56,6 +56,12 @@ def elute_spectrum_predictors() -> Iterable[Provider[interfaces.SpectrumPredicto
 
 
 @_hookspec
+def elute_batch_models() -> Iterable[Provider[interfaces.BatchModel]]:
+    """Models that tell batch and plate artefacts from real differences."""
+    raise NotImplementedError
+
+
+@_hookspec
 def elute_candidate_readers() -> Iterable[Provider[interfaces.CandidateReader]]:
     """Readers of other tools' candidate lists."""
     raise NotImplementedError

@@ -10,6 +10,7 @@ from elute.chem.collisions import Collision
 from elute.chem.structures import Structures
 from elute.io.candidates import CandidateSource
 from elute.ranking.records import Batch, Finding, Measured, Standings, Task
+from elute.records.batches import BatchFit, Experiment
 from elute.records.libraries import LibraryRecords
 from elute.records.methods import Method
 from elute.records.retention import Anchors, KnownColumn, RetentionOrder, RetentionTimes
@@ -58,6 +59,11 @@ class SpectrumPredictor(Protocol):
         most_peaks: int | None = None,
     ) -> PredictedSpectra:
         """The spectra of each structure as its adduct, under each of its collisions (equally many for all)."""
+
+
+class BatchModel(Protocol):
+    def fit(self, experiment: Experiment) -> BatchFit:
+        """Split each read-out into artefacts, real differences and noise, and predict every row."""
 
 
 class CandidateReader(Protocol):

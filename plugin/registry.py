@@ -69,6 +69,7 @@ def _load(choice: Choice[object]) -> object:
 ROI_PREDICTORS: Kind[interfaces.RoiPredictor] = Kind("ROI predictor", "elute_roi_predictors")
 CALIBRATORS: Kind[interfaces.Calibrator] = Kind("calibrator", "elute_calibrators")
 SPECTRUM_PREDICTORS: Kind[interfaces.SpectrumPredictor] = Kind("spectrum predictor", "elute_spectrum_predictors")
+BATCH_MODELS: Kind[interfaces.BatchModel] = Kind("batch model", "elute_batch_models")
 CANDIDATE_READERS: Kind[interfaces.CandidateReader] = Kind("candidate reader", "elute_candidate_readers")
 EVIDENCE: Kind[interfaces.Evidence] = Kind("evidence", "elute_evidence")
 LIBRARY_WRITERS: Kind[interfaces.LibraryWriter] = Kind("library writer", "elute_library_writers")
