@@ -21,8 +21,8 @@ _SUMMARIES = [
     f"{kind}_identifications{extent}.*" for extent in ("_all", "_top*", "") for kind in ("structure", "compound")
 ]
 _EXPORT_MORE = (
-    "give the project folder (SIRIUS 4 and 5), or export all hits or the top k (in SIRIUS 6, `summaries "
-    "--full-summary` or `--top-k-summary=100`) and give the table whose name ends in _all or _top-100"
+    "give the project folder (SIRIUS 4 and 5), or export more hits (in SIRIUS 6, with Summaries or "
+    "`summaries --top-k-summary 100`) and give the table whose name ends in _top-100 or _all"
 )
 
 

@@ -1,5 +1,6 @@
 """What a candidate reader is given, and the step from a table to candidates that all readers share."""
 
+import re
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -10,10 +11,13 @@ import pandas as pd
 
 from elute.errors import InputError
 from elute.io.numbers import Numbers, TimeUnit, is_missing
+from elute.io.spectra.blocks import text_polarity
 from elute.io.tables import Table, read_chunks, read_table
 from elute.io.text import format_suffix
 from elute.notes import say
 from elute.records.studies import Candidates
+
+_ROUNDED_ID = re.compile(r"\d[.,]\d+[eE]\+1\d")
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,6 +48,8 @@ class CandidateSource:
         """The table's headers in lower case; none if it is not a table."""
         if not isinstance(self.given, Path):
             return frozenset(str(header).lower() for header in self.given.columns)
+        if self.given.is_fifo():  # it can be read only once
+            return frozenset(header.strip().lower() for header in self.table.headers)
         if not self.suffix.endswith(("xml", ".mztab", ".zip")):
             with suppress(InputError):
                 return frozenset(header.strip().lower() for header in next(read_chunks(self.given, rows=1)).headers)
@@ -62,17 +68,35 @@ def table_candidates(
     scores, precursors = table.numbers("score"), table.numbers("precursor_mz")
     times = times or table.minutes("rt", rt_unit)
     ids = _feature_ids(table) if feature_ids is None else feature_ids
+    if rounded := next((text for text in dict.fromkeys(ids) if _ROUNDED_ID.fullmatch(text)), None):
+        ids = _told_apart(ids, table, rounded)
     faults = [column.remarks for column in (scores, times, precursors) if any(column.remarks)]
     if nameless := {text for text in set(ids) if is_missing(text)}:
+        say(f"{table.source}: some rows name no feature, and are each ranked alone; fill in their feature_id")
         faults.append(["it names no feature, and is ranked alone" * (text in nameless) for text in ids])
         ids = [f"row {row}" if text in nameless else text for row, text in enumerate(ids, 1)]
     remarks = ["; ".join(filter(None, own)) for own in zip(*faults, strict=True)] if faults else [""] * len(table)
     precursors.values[precursors.values <= 0] = float("nan")
     times.values[times.values <= 0] = float("nan")  # exporters write 0 for "not recorded"
     adducts = table.texts("adduct")
+    if table.header("polarity"):
+        unknown = {1: "[M+?]+", -1: "[M+?]-", 0: ""}
+        adducts = [
+            own or unknown[text_polarity(mode)] for own, mode in zip(adducts, table.texts("polarity"), strict=True)
+        ]
     return Candidates(
         table.frame(), ids, structures, scores.values, adducts, times.values, precursors.values, remarks, score_kind
     )
+
+
+def _told_apart(ids: list[str], table: Table, example: str) -> list[str]:
+    """A spreadsheet rounds long ids, and so makes several features one."""
+    problem = f"{table.source}: feature ids such as {example} were rounded, as spreadsheets do to long numbers"
+    if table.header("precursor_mz") is None or table.header("rt") is None:
+        raise InputError(f"{problem}; give the original file, or import that column as text")
+    say(f"{problem}; features were told apart by m/z and time")
+    places = zip(ids, table.texts("precursor_mz"), table.texts("rt"), strict=True)
+    return [f"{mz}@{rt}" if _ROUNDED_ID.fullmatch(text) else text for text, mz, rt in places]
 
 
 def _feature_ids(table: Table) -> list[str]:

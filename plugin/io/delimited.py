@@ -4,6 +4,7 @@ import csv
 import re
 from collections import deque
 from collections.abc import Collection, Iterable, Iterator, Sequence
+from contextlib import suppress
 from itertools import chain, islice
 from math import isnan
 
@@ -29,21 +30,28 @@ def split_lines(lines: Iterable[str], separator: str) -> Rows:
             continue
         ahead.append(line)
         while ahead:
-            reader = csv.reader(
-                _looking_ahead(ahead, lines), delimiter=separator, strict=True, skipinitialspace=separator != "\t"
-            )
-            try:
-                row, used = next(reader), reader.line_num
-            except csv.Error:
-                row, used = ahead[0].split(separator), 1
+            row, used = _quoted_row(ahead, lines, separator)
             for _ in range(used):
                 ahead.popleft()
             yield row
 
 
+def _quoted_row(ahead: deque[str], lines: Iterator[str], separator: str) -> tuple[list[str], int]:
+    """The next row, and the number of lines that it takes."""
+    source = _looking_ahead(ahead, lines)
+    reader = csv.reader(source, delimiter=separator, strict=True, skipinitialspace=separator != "\t")
+    with suppress(csv.Error):
+        row, used = next(reader), reader.line_num
+        # Lines that each look like a whole row are rows, even if stray quotes in two of them pair up.
+        if used == 1 or len(row) == 1 or any(line.count(separator) != len(row) - 1 for line in islice(ahead, used)):
+            return row, used
+    return ahead[0].split(separator), 1
+
+
 def _looking_ahead(ahead: deque[str], lines: Iterator[str]) -> Iterator[str]:
     for at in range(_MOST_LINES_IN_CELL):
-        ahead.extend(islice(lines, at + 1 - len(ahead)) if at >= len(ahead) else ())
+        if at == len(ahead):
+            ahead.extend(islice(lines, 1))
         if at < len(ahead):
             yield ahead[at] + "\n"
 
@@ -67,7 +75,8 @@ def find_header(head: Sequence[Sequence[str]], named: Collection[str]) -> tuple[
     likeness = [_likeness_to_header(row, named) if 2 * _filled(row) > min(usual, 4) else 0 for row in head]
     if any(likeness):
         return likeness.index(max(likeness)), max(likeness)
-    return next((at for at, row in enumerate(head) if _filled(row) >= max(usual - (usual > 2), 1)), 0), 0
+    # A column of row numbers may have no header.
+    return next((at for at, row in enumerate(head) if any(row) and _filled(row) + (not row[0]) >= usual), 0), 0
 
 
 def delimited_rows(lines: Iterator[str], named: Collection[str], source: object) -> tuple[Rows, list[list[str]]]:
@@ -92,12 +101,14 @@ def delimited_rows(lines: Iterator[str], named: Collection[str], source: object)
 def _structure_list(head: list[str], rest: Iterator[str]) -> Rows | None:
     """A structure on each line, and perhaps its name after a space or a separator."""
     listed = [line for line in head if not line.startswith("#")]
-    has_header = bool(listed) and role_of(listed[0].split()[0]) in ("smiles", "inchi")
-    sample = [_structure_and_name(line) for line in listed[has_header:]]
-    if not has_header and 2 * sum(_is_structure(text) for text, _ in sample[:9]) <= len(sample[:9]):
+    lines = chain(listed, (line for line in rest if not line.startswith("#")))
+    headers = listed[0].split() if listed else [""]
+    if role_of(headers[0]) in ("smiles", "inchi"):
+        return (line.split(maxsplit=len(headers) - 1) for line in lines)
+    sample = [_structure_and_name(line)[0] for line in listed[:9]]
+    if 2 * sum(map(_is_structure, sample)) <= len(sample):
         return None
-    rows = chain(sample, (_structure_and_name(line) for line in rest if not line.startswith("#")))
-    return chain([["inchi" if sample and sample[0][0].startswith("InChI=") else "smiles", "name"]], rows)
+    return chain([["inchi" if sample[0].startswith("InChI=") else "smiles", "name"]], map(_structure_and_name, lines))
 
 
 def _structure_and_name(line: str) -> list[str]:
@@ -111,8 +122,5 @@ def _structure_and_name(line: str) -> list[str]:
 
 
 def _is_structure(text: str) -> bool:
-    return bool(
-        re.fullmatch(
-            r"InChI=.*|(?:\[[^\]]+\]|Cl|Br|[BCNOPSFIcnops*])(?:\[[^\]]+\]|Cl|Br|[-BCNOPSFIcnops*\d=#%()/\\.:])*", text
-        )
-    )
+    atom = r"\[[^\]]+\]|Cl|Br|[BCNOPSFIcnops*]"
+    return bool(re.fullmatch(rf"InChI=.*|(?:{atom})(?:{atom}|[-\d=#%()/\\.:])*+", text))

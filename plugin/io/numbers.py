@@ -2,6 +2,7 @@
 
 import math
 import re
+import unicodedata
 from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
@@ -35,7 +36,8 @@ def is_missing(text: str) -> bool:
 
 def parse_number(text: str, decimal_mark: str = "") -> float:
     """A finite number, or NaN. A lone comma or point is the decimal mark, unless `decimal_mark` is the other one."""
-    plain = re.sub(r"(?<=\d)[\s'\u2019](?=\d{3}(?!\d))", "", text.strip()).replace("\N{MINUS SIGN}", "-")
+    plain = re.sub(r"(?<=\d)[\s'\u2019](?=\d{3}(?!\d))", "", unicodedata.normalize("NFKC", text).strip())
+    plain = plain.replace("\N{MINUS SIGN}", "-").replace("\N{EN DASH}", "-")
     grouped = _GROUPED.fullmatch(plain)
     if grouped and (_shown_decimal_mark(plain) or decimal_mark) not in ("", grouped["mark"]):
         plain = plain.replace(grouped["mark"], "")

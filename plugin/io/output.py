@@ -36,8 +36,9 @@ def check_output(path: Path, inputs: Inputs = ()) -> None:
         raise InputError(f"{path} is a folder; name a file to write")
     if _is_stream(path):
         return
-    if path.exists() and any(given and given.exists() and path.samefile(given) for given in inputs):
-        raise InputError(f"{path} is an input, and would be overwritten; choose another name for the output")
+    for given in filter(None, inputs if path.exists() else ()):
+        if given.exists() and (path.samefile(given) or path.resolve().is_relative_to(given.resolve())):
+            raise InputError(f"{path} is part of the input, and would be overwritten; choose another name for it")
     folder = path.resolve().parent
     if not folder.is_dir():
         raise InputError(f"cannot write {path}: the folder {path.parent} does not exist")
@@ -132,6 +133,8 @@ def cell_texts(column: Iterable[Any]) -> list[str]:
     """Any column as text. NaN and None are empty, and floats keep every digit: round them first."""
     if getattr(column, "dtype", None) == np.float32:
         column = np.asarray(column).astype(str).astype(float)
+    if getattr(column, "dtype", None) == np.float64:
+        return [repr(value) if value == value else "" for value in np.asarray(column).tolist()]
     values = column.tolist() if hasattr(column, "tolist") else list(column)
     if set(map(type, values)) <= {str}:
         return values

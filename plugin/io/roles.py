@@ -18,7 +18,7 @@ _SPELLINGS = {
     "adduct": "adduct precursortype adducttype adductname adduction adductionname iontype ion",
     "precursor_mz": "precursormz precursor pepmass ionmass mz rowmz averagemz mzmed precursormass parentmz",
     "polarity": "polarity ionmode ionisationmode ionizationmode",
-    "collision_energy": "collisionenergy ce energy nce collisionenergyev collisionenergynce ceev cence",
+    "collision_energy": "collisionenergy ce energy nce collisionenergyev collisionenergynce ceev cence energyev",
     "instrument_type": "instrumenttype instrument",
     "confidence": "confidence",
     "batch": "batch batchid batchnumber batchno",

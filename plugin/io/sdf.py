@@ -2,7 +2,10 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
+
+from rdkit import Chem, rdBase
 
 from elute.errors import InputError
 from elute.io.delimited import MOST_COLUMNS, Rows
@@ -10,13 +13,12 @@ from elute.io.roles import role_of
 from elute.io.text import read_lines
 
 MOST_RECORD_LINES = 100_000
+MOST_MOLFILE_LINES = 3000
 _FIELD = re.compile(r">[^<]*<([^>]*)>")
 
 
 def sdf_rows(path: Path) -> Rows:
     """The header, then the rows. The file is read twice, since any record may bring a new field."""
-    from rdkit import Chem, rdBase
-
     names: dict[str, None] = {}
     for _, fields in _records(path):
         names |= dict.fromkeys(fields)
@@ -25,21 +27,21 @@ def sdf_rows(path: Path) -> Rows:
     roles = {role_of(name) for name in names}
     yield ["title" if "name" in roles else "name", "smiles", *(_apart(name) for name in names)]
     for block, fields in _records(path):
-        # Not sanitised here: the structure parser does that, within its limits, and says what is wrong.
-        with rdBase.BlockLogs():
-            molecule = Chem.MolFromMolBlock("\n".join(block), sanitize=False, strictParsing=False)
-            smiles = _smiles(molecule) if molecule else ""
-        written = next((text for name, text in fields.items() if role_of(name) == "smiles"), "")
-        yield [block[0].strip(), smiles or written or "unreadable-molfile", *(fields.get(name, "") for name in names)]
+        written = (text for name, text in fields.items() if role_of(name) in ("smiles", "inchi"))
+        structure = _smiles(block) or next(filter(None, written), "unreadable-molfile")
+        yield [block[0].strip() if block else "", structure, *(fields.get(name, "") for name in names)]
 
 
-def _smiles(molecule: object) -> str:
-    from rdkit import Chem
-
-    try:
-        return str(Chem.MolToSmiles(Chem.RemoveHs(molecule, sanitize=False), canonical=False))
-    except (RuntimeError, ValueError):
-        return ""
+def _smiles(block: list[str]) -> str:
+    """Not sanitised here: the structure parser does that, within its limits, and says what is wrong."""
+    if len(block) > MOST_MOLFILE_LINES:
+        return "oversized-molfile"
+    with rdBase.BlockLogs(), suppress(RuntimeError, ValueError):
+        if molecule := Chem.MolFromMolBlock("\n".join(block), sanitize=False, strictParsing=False):
+            molecule.UpdatePropertyCache(strict=False)
+            Chem.FastFindRings(molecule)
+            return str(Chem.MolToSmiles(Chem.RemoveHs(molecule, sanitize=False), canonical=False))
+    return ""
 
 
 def _apart(name: str) -> str:

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import difflib
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import islice
+from itertools import chain, islice, repeat
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
@@ -18,13 +19,14 @@ from elute.io.formula_guard import unguarded
 from elute.io.numbers import Numbers, TimeUnit, is_missing, parse_minutes, parse_numbers, time_unit
 from elute.io.output import cell_texts
 from elute.io.roles import ROLES, role_of, spelling_and_unit, squeezed
-from elute.io.sdf import sdf_rows
 from elute.io.text import format_suffix, read_lines
 from elute.io.workbooks import workbook_rows
 from elute.notes import say
 
 if TYPE_CHECKING:
     import pandas as pd
+
+_UNIT = re.compile(r"|-|[\[(]?(?:min|minutes|s|sec|seconds|%|m/z|Da|eV|NCE|[mu\xb5][lL]/min|units?)[\])]?")
 
 
 @dataclass(frozen=True, eq=False)
@@ -186,7 +188,15 @@ def read_chunks(path: Path, columns: Mapping[str, str] | None = None, rows: int 
         headers.pop()
     if not headers:
         raise InputError(f"{path} is empty")
-    return _chunks(str(path), unguarded(headers), body, chosen, rows)
+    below = next(filter(any, body), [])
+    if any(map(str.strip, below)) and all(_UNIT.fullmatch(cell.strip()) for cell in below):
+        say(f"{path}: the row of units was joined to the header")
+        units = chain((cell.strip(" []()") for cell in below), repeat(""))
+        headers, below = (
+            [f"{own} ({unit})" if unit.strip("-") else own for own, unit in zip(headers, units, strict=False)],
+            [],
+        )
+    return _chunks(str(path), unguarded(headers), chain([below], body), chosen, rows)
 
 
 def _rows(path: Path, named: set[str]) -> Rows:
@@ -194,6 +204,8 @@ def _rows(path: Path, named: set[str]) -> Rows:
     if suffix in (".xls", ".ods", ".xlsb", ".numbers"):
         raise InputError(f"{path}: {suffix} files are not read; save it as .xlsx or .csv")
     if suffix in (".sdf", ".sd", ".mol"):
+        from elute.io.sdf import sdf_rows
+
         return sdf_rows(path)
     if suffix in (".xlsx", ".xlsm"):
         rows, above = workbook_rows(path, named)
@@ -206,7 +218,7 @@ def _rows(path: Path, named: set[str]) -> Rows:
 
 def _chunks(source: str, headers: list[str], body: Rows, chosen: Mapping[str, str], size: int) -> Iterator[Table]:
     width, count = len(headers), 0
-    filled = (row for row in body if row != headers and any(map(str.strip, row)))
+    filled = (row for row in body if row != headers and "".join(row).strip())
     while (rows := list(islice(filled, size))) or not count:
         if set(map(len, rows)) != {width}:
             for number, row in enumerate(rows, count + 1):

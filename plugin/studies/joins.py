@@ -19,6 +19,7 @@ from elute.studies.precursors import possible_precursors
 
 _ROUGH_DA = 0.5  # for precursors that were rounded, or measured at unit resolution
 _SAME_MIN = 0.02  # SIRIUS 6 rounds to whole seconds
+_ALIASES = ("scans", "name", "title")
 _SAMPLES = (1, 200)  # how many candidates are weighed: one nearly always settles it
 
 
@@ -62,8 +63,8 @@ def _with(feature: Feature, measured: Sequence[Feature], remark: str = "") -> Fe
     mz = feature.precursor_mz if is_rougher and not math.isnan(feature.precursor_mz) else first.precursor_mz
     remarks = [remark, "" if spectra else NO_MS2]
     if feature.polarity * first.polarity < 0:
-        say("the charge of some spectra disagrees with their candidates' adducts; the adducts were believed")
-        remarks.append("its spectrum's charge disagrees with the adduct, which was believed")
+        say("the charge of some spectra disagrees with their candidates' adducts or masses, which were believed")
+        remarks.append("its spectrum's charge disagrees with the candidates, which were believed")
         spectra = tuple(replace(spectrum, polarity=feature.polarity) for spectrum in spectra)
     if abs(feature.rt_min - first.rt_min) > FAR_MIN:
         remarks.append(f"its spectrum is from {first.rt_min:.2f} min, not {feature.rt_min:.2f}")
@@ -104,7 +105,10 @@ class _Joiner:
         features = []
         for at, feature in enumerate(self.features):
             if at in self.found:
-                feature = _with(feature, [self.measured[place] for place in self.found[at]])
+                measured = [self.measured[place] for place in self.found[at]]
+                if self._is_mislabelled_negative(feature, measured[0]):
+                    feature = replace(feature, polarity=-1)
+                feature = _with(feature, measured)
             features.append(_remarked(feature, *self.remarks[at]))
         claimed = {place for places in self.found.values() for place in places}
         return features, [self.measured[place] for place in range(self.exported) if place not in claimed]
@@ -114,12 +118,14 @@ class _Joiner:
         aliased: dict[str, list[int]] = defaultdict(list)
         for place, one in enumerate(self.measured[: self.exported]):
             named[_key(one.spectra[0].id if one.spectra else one.id)].append(place)
-            for alias in {spectrum.fields.get(key) for spectrum in one.spectra for key in ("scans", "name", "title")}:
-                aliased[alias or ""].append(place)
+            for alias in {spectrum.fields.get(key, "") for spectrum in one.spectra for key in _ALIASES} - {""}:
+                aliased[alias].append(place)
         for at, feature in enumerate(self.features):
-            places = named.get(_key(feature.id)) or aliased.get(_key(feature.id), [])
-            verdicts = {place: self._confirms(feature, self.measured[place]) for place in places}
-            fitting = [place for place in places if verdicts[place] is not False]
+            verdicts: dict[int, bool | None] = {}
+            for places in (named.get(_key(feature.id), []), aliased.get(_key(feature.id), [])):
+                if all(verdict is False for verdict in verdicts.values()):
+                    verdicts |= {place: self._confirms(feature, self.measured[place]) for place in places}
+            fitting = [place for place, verdict in verdicts.items() if verdict is not False]
             if len(fitting) > 1:
                 fitting = [place for place in fitting if self.measured[place].polarity * feature.polarity >= 0]
             if len(fitting) > 1 and not math.isnan(feature.rt_min):
@@ -128,8 +134,8 @@ class _Joiner:
                 self.found[at] = fitting
                 if verdicts[fitting[0]] is None:
                     self.remarks[at].append("joined by id alone, with no precursor mass to confirm it")
-            elif places and not any(verdicts.values()):
-                other_mz = self.measured[places[0]].precursor_mz
+            elif verdicts and not any(verdicts.values()):
+                other_mz = self.measured[next(iter(verdicts))].precursor_mz
                 self.remarks[at].append(f"the spectrum with its id has another precursor ({other_mz:.4f})")
 
     def _confirms(self, feature: Feature, measured: Feature) -> bool | None:
@@ -146,6 +152,21 @@ class _Joiner:
             if (abs(possible - mz) <= _ROUGH_DA).any():
                 return True
         return False if len(possible) else None
+
+    def _is_mislabelled_negative(self, feature: Feature, measured: Feature) -> bool:
+        """Exporters give negative runs a positive charge. Where no adduct is stated, only the masses can tell."""
+        if (
+            feature.polarity
+            or measured.polarity <= 0
+            or any(one.adduct or is_raw_scan(one) for one in measured.spectra)
+        ):
+            return False
+
+        def fits(polarity: int, sample: int) -> bool:
+            possible = possible_precursors(self.candidates, feature, sample, polarity)
+            return bool((abs(possible - measured.precursor_mz) <= mz_tolerance(measured.precursor_mz)).any())
+
+        return fits(-1, _SAMPLES[0]) and not fits(1, _SAMPLES[-1])
 
     def _check_units(self) -> None:
         ratios = np.array(

@@ -141,7 +141,7 @@ def _polarity(fields: Mapping[str, str], adduct: str, faults: list[str]) -> int:
     charge = fields.get("charge", "")
     by_charge = -1 if "-" in charge else int("+" in charge and charge.strip("+") != "0")
     by_mode = text_polarity(fields.get("ionmode") or fields.get("ion_mode") or fields.get("polarity") or "")
-    polarity = adduct_polarity(adduct) or by_mode or by_charge or int(charge.strip("+").isdigit())
+    polarity = adduct_polarity(adduct) or by_mode or by_charge or int(charge.isdigit() and charge != "0")
     if -polarity in {by_charge, by_mode} - {0}:
         faults.append("the charge disagrees with the adduct or the ion mode; the adduct, else the mode, was believed")
     return polarity
