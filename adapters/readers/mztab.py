@@ -76,7 +76,9 @@ def _read_evidence(sections: Sections, path: Path, source: CandidateSource) -> C
     references = [re.findall(r"\d+", text) for text in features.texts("SME_ID_REFS")]
     place_of = {reference: at for at, own in enumerate(references) for reference in own}
     places = [place_of.get(name, -1) for name in evidence.texts("SME_ID")]
-    times = Numbers(np.append(minutes.values, np.nan)[places], [minutes.remarks[at] * (at >= 0) for at in places])
+    times = Numbers(
+        np.append(minutes.values, np.nan)[places], [minutes.remarks[at] if at >= 0 else "" for at in places]
+    )
 
     ids, is_sirius = evidence.texts("feature_id"), evidence.header("score") == _SIRIUS_SCORE
     if is_sirius:  # it writes folder:formula:adduct

@@ -24,7 +24,11 @@ class PlainReader:
 
     def read(self, source: CandidateSource) -> Candidates:
         if source.path and (source.path.is_dir() or source.suffix == ".zip"):
-            raise InputError(f"{source.path} holds neither a SIRIUS project, nor its summaries, nor MetFrag's lists")
+            raise InputError(
+                f"{source.path} is neither a SIRIUS project nor a folder of results; give the table itself"
+            )
+        if source.suffix in (".mgf", ".msp", ".mzml", ".ms"):
+            raise InputError(f"{source.path} holds spectra, not candidates; give it to --spectra, or to elute annotate")
         candidates = table_candidates(source.table, source.rt_unit)
         say_if_top_only(candidates, source.table.source, "give all of a feature's candidates the same feature_id")
         return candidates

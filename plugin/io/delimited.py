@@ -5,7 +5,7 @@ import re
 from collections import deque
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
-from itertools import chain, islice
+from itertools import chain, dropwhile, islice
 from math import isnan
 
 from elute.errors import InputError
@@ -81,7 +81,7 @@ def find_header(head: Sequence[Sequence[str]], named: Collection[str]) -> tuple[
 
 def delimited_rows(lines: Iterator[str], named: Collection[str], source: object) -> tuple[Rows, list[list[str]]]:
     """The rows from the header down, and those above it. `named` are further headers to look for, squeezed."""
-    head = list(islice(filter(str.strip, lines), HEAD_ROWS))
+    head = list(islice(dropwhile(lambda line: not line.strip(), lines), HEAD_ROWS))
     if any(line.count(separator) > MOST_COLUMNS for line in head for separator in _SEPARATORS):
         raise InputError(f"{source} has more than the limit of {MOST_COLUMNS:,} columns")
     trials = []
@@ -100,7 +100,7 @@ def delimited_rows(lines: Iterator[str], named: Collection[str], source: object)
 
 def _structure_list(head: list[str], rest: Iterator[str]) -> Rows | None:
     """A structure on each line, and perhaps its name after a space or a separator."""
-    listed = [line for line in head if not line.startswith("#")]
+    listed = [line for line in head if line.strip() and not line.startswith("#")]
     lines = chain(listed, (line for line in rest if not line.startswith("#")))
     headers = listed[0].split() if listed else [""]
     if role_of(headers[0]) in ("smiles", "inchi"):

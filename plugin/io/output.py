@@ -230,4 +230,6 @@ def _sheet_writer(file: IO[bytes], path: Path) -> Iterator[WriteColumns]:
         yield write
     finally:
         sheet.close()
-    book.save(file)
+    packed = io.BytesIO()  # zipping seeks, which gzip and pipes cannot
+    book.save(packed)
+    file.write(packed.getbuffer())
