@@ -21,6 +21,18 @@ def structure_kernel(first: Ints, second: Ints, sharpness: int = 1) -> Floats:
     return tanimoto(first, second).astype(np.float64) ** sharpness
 
 
+def kernel_basis(covariance: Floats, tolerance: float = 1e-6) -> Floats:
+    """[landmark, feature]: turns covariances with some landmarks into features, for tables too large for `Regression`.
+
+    Ridge regression on those features is that regression, exactly so if every point is a landmark. `covariance` is
+    that of the landmarks; directions with less than `tolerance` of its greatest variance are left out.
+    """
+    variances, directions = np.linalg.eigh(covariance)
+    kept = variances > tolerance * variances[-1]
+    basis: Floats = directions[:, kept] / np.sqrt(variances[kept])
+    return basis
+
+
 @dataclass(frozen=True, eq=False)
 class Regression:
     """A zero-mean Gaussian, given a noisy value at each of its points. Variances leave out the noise."""

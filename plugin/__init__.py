@@ -10,6 +10,7 @@ from elute.errors import InputError as InputError
 __version__ = "0.1.0"
 
 if TYPE_CHECKING:
+    from elute.commands.batch_effects import batch_effects as batch_effects
     from elute.commands.calibrate import calibrate as calibrate
     from elute.commands.listing import columns as columns
     from elute.commands.listing import plugins as plugins

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from importlib import import_module
 from typing import TYPE_CHECKING, Any, cast
 
-from elute.options import calibrating, listing, predicting, ranking
+from elute.options import batch_effects, calibrating, listing, predicting, ranking
 
 if TYPE_CHECKING:
     from elute.commands.running import Command
@@ -38,6 +38,7 @@ COMMANDS = (
     Entry("predict-spectra", predicting.PredictSpectraOptions, "predict_spectra"),
     Entry("calibrate", calibrating.CalibrateOptions, "calibrate", prints=True),
     Entry("plan", calibrating.PlanOptions, "plan", prints=True),
+    Entry("batch-effects", batch_effects.BatchEffectsOptions, "batch_effects"),
     Entry("columns", listing.ColumnsOptions, "listing", prints=True),
     Entry("plugins", listing.PluginsOptions, "listing", prints=True),
 )

@@ -131,3 +131,11 @@ class ReadoutFit:
 class BatchFit:
     readouts: list[ReadoutFit | None]  # None for one with too few values, or all the same
     layout: Layout | None  # the chosen one
+
+
+@dataclass(frozen=True)
+class Confounding:
+    """An artefact that the design of the experiment cannot tell from a real cause."""
+
+    artefact: str
+    cause: str

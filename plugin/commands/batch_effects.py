@@ -1,0 +1,68 @@
+"""`batch-effects`."""
+
+from collections import deque
+from pathlib import Path
+
+import numpy as np
+
+from elute import registry
+from elute.batches.corrections import Readout, continuous_readout, ordinal_readout
+from elute.batches.reading import Reading, read_experiment
+from elute.batches.results import BatchEffects
+from elute.batches.verdicts import confounding, verdicts
+from elute.commands.rows import written
+from elute.commands.running import command
+from elute.errors import InputError
+from elute.io.output import write_frame
+from elute.io.sources import as_table
+from elute.notes import say
+from elute.options.batch_effects import BatchEffectsOptions
+from elute.records.batches import BatchFit
+
+
+@command(BatchEffectsOptions)
+def batch_effects(options: BatchEffectsOptions) -> BatchEffects:
+    model = registry.BATCH_MODELS.load(options.batch_model)
+    inputs = [(one, as_table(one, options.column)) for one in (options.table, options.predict) if one is not None]
+    reading = read_experiment([table for _, table in inputs], options)
+    fit = model.fit(reading.experiment)
+    if not any(fit.readouts):
+        raise InputError(f"{inputs[0][1].source} has too few different values to learn from")
+    readouts = _readouts(reading, fit, options.log)
+    confounded = confounding(reading.experiment, fit)
+    result = BatchEffects(inputs, reading, fit, readouts, confounded, verdicts(fit, confounded), options.log)
+    _summarise(result, options)
+    for out, which in ((options.out, len(inputs) - 1), (options.corrected_out, 0)):
+        if out is not None:
+            deque(written([result.rows(which)], out), maxlen=0)
+    if options.offsets_out is not None:
+        write_frame(Path(options.offsets_out), result.offsets)
+    if options.sources_out is not None:
+        write_frame(Path(options.sources_out), result.sources)
+    return result
+
+
+def _readouts(reading: Reading, fit: BatchFit, is_log: bool) -> list[Readout | None]:
+    given, learnt = reading.readouts, reading.experiment.learnt
+    columns = zip(given.names, fit.readouts, given.low.T, given.high.T, strict=True)
+    if given.classes:
+        return [
+            ordinal_readout(name, one, low, given.classes, learnt) if one else None for name, one, low, _ in columns
+        ]
+    return [continuous_readout(name, one, low, high, is_log) if one else None for name, one, low, high in columns]
+
+
+def _summarise(result: BatchEffects, options: BatchEffectsOptions) -> None:
+    experiment, fitted = result.experiment, list(filter(None, result.readouts))
+    if (layout := result.fit.layout) and layout.name:
+        plates = f"{len(layout.plates.names):,} plates of {layout.shape[0]} by {layout.shape[1]}"
+        say(f"positions from {options.position_from}: {plates}, {layout.name}")
+    if lacking := [name for name, one in zip(experiment.readouts.names, result.readouts, strict=True) if not one]:
+        listed = ", ".join(lacking[:5]) + ", ..." * (len(lacking) > 5)
+        say(f"{len(lacking):,} read-outs have too few different values, and are left as they are: {listed}")
+    for verdict in result.verdicts:
+        say(verdict)
+    if experiment.readouts.classes:
+        say(f"quadratic kappa, each row predicted from the others: {np.mean([one.kappa for one in fitted]):.3f}")
+    elif not options.log and any(np.nanmin(one.before) > 0 > np.nanmin(one.after) for one in fitted):
+        say("some corrected values are below 0, though none was before; for peak areas and the like, give --log")
