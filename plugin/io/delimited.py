@@ -42,8 +42,9 @@ def _quoted_row(ahead: deque[str], lines: Iterator[str], separator: str) -> tupl
     reader = csv.reader(source, delimiter=separator, strict=True, skipinitialspace=separator != "\t")
     with suppress(csv.Error):
         row, used = next(reader), reader.line_num
-        # Lines that each look like a whole row are rows, even if stray quotes in two of them pair up.
-        if used == 1 or len(row) == 1 or any(line.count(separator) != len(row) - 1 for line in islice(ahead, used)):
+        # TSV is often written without quoting, so lines that each look like a whole row are rows.
+        are_rows = all(line.count("\t") == len(row) - 1 > 0 for line in islice(ahead, used))
+        if used == 1 or separator != "\t" or not are_rows:
             return row, used
     return ahead[0].split(separator), 1
 

@@ -25,7 +25,7 @@ PLAIN = [
     "#N/A",
 ]
 FORMULAS = ["=1+1", "+1+1", "-2+3", "@SUM(A1)", '=HYPERLINK("a","b")', "-cmd|' /c x'!A0", " =1+1"]
-AWKWARD = ['5" long', "a,b", "a\tb", "two\nlines", "<script>", "\N{GREEK SMALL LETTER ALPHA}-pinene"]
+AWKWARD = ['5" long', "a,b", "a\tb", "two\nlines", "one, two\nlines", "<script>", "\N{GREEK SMALL LETTER ALPHA}-pinene"]
 
 
 def write_names(path, names):
