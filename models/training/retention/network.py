@@ -1,0 +1,67 @@
+"""The retention network: a molecule's vector, read in the light of a method."""
+
+from dataclasses import dataclass
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from elute.models.retention.conditions import COLUMN_CODE, COLUMN_PARAMETERS, METHOD_FEATURES
+from elute.models.training.encoder import Encoder, EncoderShape, pool
+
+TRAITS = 16
+CONDITION_WIDTH = 48
+_LOGISTIC_DEVIATION = 1.81  # per unit of its scale
+
+
+@dataclass(frozen=True)
+class Shape:
+    encoder: EncoderShape
+    molecule: int
+    head: int
+    least_scale: float = 0.012  # without a floor, compounds that it knows by heart would take all its attention
+
+
+class RetentionNetwork(nn.Module):
+    def __init__(self, shape: Shape) -> None:
+        super().__init__()
+        self.shape = shape
+        self.encoder = Encoder(shape.encoder)
+        self.dropout = nn.Dropout(shape.encoder.dropout)
+        self.molecule_hidden = nn.Linear(2 * shape.encoder.width, shape.molecule)
+        self.molecule = nn.Linear(shape.molecule + 2 * shape.encoder.width, 2 * shape.head)
+        self.column = nn.Linear(COLUMN_PARAMETERS, COLUMN_CODE, bias=False)
+        self.method = nn.Linear(METHOD_FEATURES + COLUMN_CODE, CONDITION_WIDTH)
+        self.weights = nn.Linear(CONDITION_WIDTH, 3 * shape.head)
+        self.hidden = nn.Linear(shape.head, shape.head)
+        self.out = nn.Linear(2 * shape.head, 3 + TRAITS)
+        # Turns the traits into independent ways in which laboratories differ, each of unit variance.
+        self.mixing = nn.Buffer(torch.eye(TRAITS))
+
+    def forward(self, inputs: dict[str, Tensor]) -> Tensor:
+        """For one method: [structure, (index, its standard deviation, traits...)]."""
+        code = inputs["column_code"] + self.encode_column(inputs["column_parameters"])
+        index, scale, doubt, traits = self.read(self.describe(inputs), self.condition(inputs["method"], code)[None])
+        spread = ((_LOGISTIC_DEVIATION * scale) ** 2 + (2 * doubt) ** 2).sqrt()
+        return torch.cat([index, spread, traits[:, 0] @ self.mixing], 1)
+
+    def describe(self, inputs: dict[str, Tensor]) -> Tensor:
+        pooled = pool(self.encoder(inputs["atoms"], inputs["relations"], inputs["surroundings"]), inputs["atoms"])
+        hidden = self.dropout(functional.silu(self.molecule_hidden(pooled)))
+        return self.molecule(torch.cat([pooled, hidden], 1))  # type: ignore[no-any-return]
+
+    def encode_column(self, parameters: Tensor) -> Tensor:
+        return torch.tanh(self.column(parameters))
+
+    def condition(self, method: Tensor, column_code: Tensor) -> Tensor:
+        return self.method(torch.cat([method, 0.5 * column_code], -1))  # type: ignore[no-any-return]
+
+    def read(self, molecules: Tensor, conditions: Tensor) -> tuple[Tensor, Tensor, Tensor, Tensor]:
+        """[structure, method]: the index, its error's logistic scale, an ensemble's deviation, and the traits."""
+        linear, curved = molecules[:, None].chunk(2, 2)
+        weight, gain, shift = self.weights(functional.silu(conditions)).chunk(3, 2)
+        hidden = functional.silu(self.hidden(functional.silu(curved * (1 + gain) + shift)))
+        out = self.out(torch.cat([linear * (1 + weight), hidden], 2))
+        scale = self.shape.least_scale + 0.05 * functional.softplus(out[:, :, 1])
+        doubt = 0.002 + 0.02 * functional.softplus(out[:, :, 2])
+        return 0.3 + 0.3 * out[:, :, 0], scale, doubt, 0.05 * torch.tanh(out[:, :, 3:])
