@@ -79,21 +79,40 @@ def layouts_from_ids(ids: Sequence[str], size: int, first_id: int | None, fill_o
     is_placed = numbers >= (first_id or 0)
     if not is_placed.any():
         return
-    for first in [first_id] if first_id is not None else _first_ids(int(numbers[is_placed].min()), size):
-        plate, turn = divmod(numbers - first, size)
-        pairs, codes = np.unique(np.column_stack([series.codes, plate])[is_placed], axis=0, return_inverse=True)
-        names = [f"{series.names[own]} " * (len(series.names) > 1) + str(number + 1) for own, number in pairs.tolist()]
-        plates = Labels(np.full(len(ids), -1), names)
-        plates.codes[is_placed] = codes.ravel()
+    codes, numbers = series.codes[is_placed], numbers[is_placed]
+    for start, turns in _numberings(codes, numbers, size, first_id).items():
+        plate, turn = divmod(turns, size)
+        rank = np.unique(plate, return_inverse=True)[1]
+        keys, own = np.unique(codes * len(ids) + rank, return_index=True, return_inverse=True)[1:]
+        prefixes = [f"{name} " * (len(series.names) > 1) for name in series.names]
+        names = [f"{prefixes[codes[row]]}{plate[row] + 1}" for row in keys.tolist()]
         for name, places in fill_orders(size).items():
             if fill_order in ("", name):
-                row, column = (np.where(is_placed, place[turn], -1) for place in places)
-                yield Layout(plates, row, column, f"fill order {name}, first id {first}")
+                found = np.full((3, len(ids)), -1)
+                found[:, is_placed] = own, places[0][turn], places[1][turn]
+                yield Layout(Labels(found[0], names), found[1], found[2], f"fill order {name}, {start}")
+
+
+def _numberings(series: Ints, numbers: Ints, size: int, first_id: int | None) -> dict[str, Ints]:
+    """Each id's distance from the first well of the first plate, under each plausible numbering."""
+    firsts = _first_ids(int(numbers.min()), size) if first_id is None else [first_id]
+    numberings = {f"first id {first}": numbers - first for first in firsts}
+    if first_id is None:
+        # Ids that jump by more than a plate may have skipped whole plates, or may start a new collection.
+        order = np.lexsort((numbers, series))
+        jumps = (np.diff(numbers[order]) > size) | (np.diff(series[order]) != 0)
+        afresh = np.empty_like(numbers)
+        for rows in np.split(order, np.flatnonzero(jumps) + 1):
+            first = _first_ids(int(numbers[rows[0]]), size)[0]
+            afresh[rows] = numbers[rows] - first + max(-(-(first - firsts[0]) // size), 0) * size
+        if all(((afresh - turns) % size).any() for turns in numberings.values()):
+            numberings[f"first id {firsts[0]}, and a new plate after each long gap"] = afresh
+    return numberings
 
 
 def _first_ids(lowest: int, size: int) -> list[int]:
-    """Numbering usually starts at 1, at the lowest id, or at a round number just below it whose wells are gaps."""
-    rounded = [lowest // step * step + extra for step in (1000, 100) for extra in (1, 0)]
-    near = [first for first in [1, *rounded] if 0 <= lowest - first < size]
-    usual = [*near[:1], lowest, *near[1:], *([1, 0] if lowest else [])]
+    """Numbering starts at a round number just below the lowest id, whose first wells are then gaps; at the lowest id;
+    or at 1, on a plate that is not in the table."""
+    rounded = [1, *((lowest - 1) // step * step + 1 for step in (1000, 100))]
+    usual = [*(first for first in rounded if lowest and 0 <= lowest - first < size // 4), lowest, min(lowest, 1)]
     return [first for at, first in enumerate(usual) if all((first - other) % size for other in usual[:at])]

@@ -51,7 +51,7 @@ def as_frame(source: StructuresSource, chunks: Sequence[Rows]) -> pd.DataFrame:
     added = {header: _joined([chunk.added[header] for chunk in chunks]) for header in chunks[0].added}
     renamed = extended_headers(chunks[0].own.headers, list(added))
     headers = [own if str(own) == new else new for own, new in zip(source.columns, renamed, strict=False)]
-    return source.set_axis(headers, axis=1).assign(**added)
+    return pd.concat([source.set_axis(headers, axis=1), pd.DataFrame(added, index=source.index)], axis=1)
 
 
 def _joined(parts: Sequence[Any]) -> Any:

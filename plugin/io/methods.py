@@ -5,9 +5,11 @@ from pathlib import Path
 
 from elute.errors import InputError
 from elute.io.methods_eluents import Bottle, aqueous_ph, completed, read_bottles
-from elute.io.methods_fields import FLOW_UNITS, TIME_UNITS, fields, load_yaml, quantity, text
+from elute.io.methods_fields import FLOW_UNITS, TIME_UNITS, fields, load_yaml, nested, quantity, text
 from elute.io.methods_gradient import Line, checked_flow, read_lines
 from elute.io.sources import as_table
+from elute.io.tables import read_table
+from elute.io.text import format_suffix
 from elute.lc.columns import mode_of_column
 from elute.options.sources import FilePath, TableSource
 from elute.records.methods import Column, Method, Mode, Step
@@ -47,10 +49,10 @@ _LIQUID_ML_PER_MM3 = 0.5e-3  # of length times diameter squared: a porosity of 0
 
 
 def read_method(method: FilePath | Mapping[str, object], gradient: TableSource | None = None) -> Method:
-    """The method in a YAML file or a mapping. The gradient is a table of its own, or stands under `gradient`."""
+    """From YAML, a mapping or RepoRT's `metadata.tsv`. The gradient is a table of its own, or stands under `gradient`."""
     table = None if gradient is None else as_table(gradient)
     try:
-        sections = fields(method if isinstance(method, Mapping) else load_yaml(Path(method)), _SECTIONS, "the method")
+        sections = fields(method if isinstance(method, Mapping) else _load(Path(method)), _SECTIONS, "the method")
         if table is not None:
             if "gradient" in sections:
                 raise InputError("it holds a gradient, and another is given beside it: leave one out")
@@ -60,6 +62,10 @@ def read_method(method: FilePath | Mapping[str, object], gradient: TableSource |
         return _method(sections)
     except InputError as error:
         raise InputError(f"{'the method' if isinstance(method, Mapping) else method}: {error}") from None
+
+
+def _load(path: Path) -> object:
+    return nested(read_table(path)) if format_suffix(path) == ".tsv" else load_yaml(path)
 
 
 def _method(sections: Mapping[str, object]) -> Method:

@@ -10,6 +10,8 @@ from typing import Any
 import yaml
 
 from elute.errors import InputError
+from elute.io.tables import Table
+from elute.io.text import reading
 
 MOST_BYTES, MOST_NESTING, MOST_ALIASES = 50_000, 10, 50
 FLOW_UNITS = {"ml/min": 1.0, "ul/min": 1e-3, "nl/min": 1e-6}
@@ -30,7 +32,7 @@ class _Loader(yaml.BaseLoader):
 
 
 def load_yaml(path: Path) -> object:
-    with path.open("rb") as file:
+    with reading(path), path.open("rb") as file:
         content = file.read(MOST_BYTES + 1)
     if len(content) > MOST_BYTES:
         raise InputError(f"a method file may have at most {MOST_BYTES:,} bytes")
@@ -47,6 +49,26 @@ def load_yaml(path: Path) -> object:
     except yaml.MarkedYAMLError as error:
         where = f" on line {error.problem_mark.line + 1}" if error.problem_mark else ""
         raise InputError(f"it is not valid YAML{where}: {error.problem}") from None
+
+
+def nested(table: Table) -> dict[str, Any]:
+    """RepoRT's one-row table, with headers such as `eluent.A.formic.unit`, as its YAML would have it."""
+    if len(table) != 1:
+        raise InputError("a method's table should have one row, under headers such as `column.name`")
+    cells = {header: column[0] for header, column in zip(table.headers, table.columns, strict=True)}
+    method: dict[str, Any] = {}
+    for header, cell in cells.items():
+        # Its `gradient.start.A` and the like only sum up the gradient's own table.
+        if header.endswith(".unit") or header.startswith("gradient.") or cell == "0" or is_empty(cell):
+            continue
+        *sections, key = header.split(".", 2 if header.startswith("eluent.") else 1)
+        section = method
+        for name in sections:
+            section = section.setdefault(name, {})
+            if not isinstance(section, dict):
+                raise InputError(f"{name!r} stands both alone and in {header!r}")
+        section[key] = f"{cell} {cells.get(f'{header}.unit', '')}".strip()
+    return method
 
 
 def plain_key(key: object) -> str:

@@ -84,7 +84,7 @@ def _line(row: Mapping[str, object], where: str, assumptions: list[str]) -> Line
                 f"the gradient has the unknown column {heading!r}; use `t [min]`, `A [%]` to `D [%]` and "
                 "`flow rate [ml/min]`"
             )
-        elif value not in _LINEAR_CURVES:
+        elif str(value).lower() not in _LINEAR_CURVES:
             assumptions.append("the gradient's curves are taken to be straight lines")
     if time_min is None or time_min < 0 or not percent:
         raise InputError(f"{where} needs a time from 0 min on, and the percentage of an eluent")

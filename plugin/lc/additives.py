@@ -12,6 +12,7 @@ SOLVENTS = {
     "acetone": (),
     "etoh": ("ethanol",),
     "hex": ("hexane",),
+    "hept": ("heptane",),
     "chcl3": ("chloroform",),
     "ch2cl2": ("dichloromethane",),
 }

@@ -6,6 +6,7 @@ from typing import NamedTuple, Self
 from elute.chem.adducts import Adduct, adduct_named, parse_adduct
 from elute.chem.collisions import Collision, Unit, parse_collision
 from elute.errors import InputError
+from elute.io.numbers import is_missing
 from elute.io.roles import squeezed
 from elute.io.sources import listed
 from elute.io.tables import Table
@@ -54,11 +55,12 @@ class Defaults:
         return [by_row[row] for row in rows]
 
     def _conditions(self, unit: Unit, adduct: str, polarity: str, energy: str, instrument: str) -> Conditions:
+        adduct, energy, instrument = ("" if is_missing(cell) else cell for cell in (adduct, energy, instrument))
         try:
             own_adduct, own = parse_adduct(adduct), parse_collision(energy, instrument or self.instrument)
         except InputError as error:
             return Conditions((), (), str(error))
-        adducts, remarks = (own_adduct,) if own_adduct else self._adducts(polarity or adduct[1:][-1:]), []
+        adducts, remarks = (own_adduct,) if own_adduct else self._adducts(polarity or adduct[-1:]), []
         if own.energies and not own.unit:
             if not unit:
                 unit = "NCE" if own.instrument in ("orbitrap", "trap") else "eV"

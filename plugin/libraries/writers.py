@@ -75,9 +75,10 @@ class Mgf:
 
     def _record(self, heading: Heading, peaks: str) -> str:
         time = _time(heading, "RTINSECONDS={:.2f}\n", 60)
+        charge = str(heading.adduct.charge) + "+" * (heading.adduct.charge > 0)  # OpenMS cannot read "1-"
         return (
             f"BEGIN IONS\nTITLE={heading.name}\nNAME={heading.name}\nPEPMASS={heading.precursor_mz:.5f}\n"
-            f"CHARGE={_charge(heading.adduct.charge)}\nMSLEVEL=2\nADDUCT={heading.adduct.name}\n"
+            f"CHARGE={charge}\nMSLEVEL=2\nADDUCT={heading.adduct.name}\n"
             f"IONMODE={_ION_MODES[heading.adduct.polarity]}\nFORMULA={heading.formula}\nSMILES={heading.smiles}\n"
             f"{_conditions(heading, '=')}{time}SCANS={heading.number}\nCOMMENT={_SOURCE}\n{peaks}END IONS\n\n"
         )
