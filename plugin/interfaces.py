@@ -1,22 +1,25 @@
 """What each kind of plugin must do. Predictors are given usable structures only, in batches."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Protocol
+from typing import TYPE_CHECKING, Protocol
 
-from elute.arrays import Floats
-from elute.chem.adducts import Adduct
-from elute.chem.collisions import Collision
-from elute.chem.structures import Structures
-from elute.io.candidates import CandidateSource
-from elute.ranking.records import Batch, Finding, Measured, Standings, Task
-from elute.records.batches import BatchFit, Experiment
-from elute.records.libraries import LibraryRecords
-from elute.records.methods import Method
-from elute.records.retention import Anchors, KnownColumn, RetentionOrder, RetentionTimes
-from elute.records.runs import Run
-from elute.records.spectra import PredictedSpectra
-from elute.records.studies import Candidates
+if TYPE_CHECKING:  # some of these load pandas, which prediction does without
+    from elute.arrays import Floats
+    from elute.chem.adducts import Adduct
+    from elute.chem.collisions import Collision
+    from elute.chem.structures import Structures
+    from elute.io.candidates import CandidateSource
+    from elute.ranking.records import Batch, Finding, Measured, Standings, Task
+    from elute.records.batches import BatchFit, Experiment
+    from elute.records.libraries import LibraryRecords
+    from elute.records.methods import Method
+    from elute.records.retention import Anchors, KnownColumn, RetentionOrder, RetentionTimes
+    from elute.records.runs import Run
+    from elute.records.spectra import PredictedSpectra
+    from elute.records.studies import Candidates
 
 
 class RoiPredictor(Protocol):
@@ -80,7 +83,7 @@ class Evidence:
     needs_structures = True  # without a usable structure it has nothing to say
     is_weighed_again = False  # once more at the end, when all the other evidence is in
 
-    def prepare(self, task: Task) -> "Evidence | None":
+    def prepare(self, task: Task) -> Evidence | None:
         """Itself as set up for this study, or None if the study lacks what it needs."""
         return self
 
