@@ -95,6 +95,8 @@ def _drift(experiment: Experiment, order: Floats) -> Artefact:
     if 1 < len(runs) <= MOST_DRIFTING_BATCHES:
         own = _at(np.eye(len(runs)), run_of)[:, :, None]
         features += [(own * shapes[:, None]).reshape(len(order), -1) for shapes in features]
+    if experiment.gain is not None:
+        features += [one * (experiment.gain / experiment.gain.max())[:, None] for one in features]
     return Artefact(DRIFT, [Term(DRIFT, features=one) for one in features], applies, examples)
 
 

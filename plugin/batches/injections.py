@@ -4,6 +4,18 @@ import re
 from collections.abc import Sequence
 
 from elute.io.numbers import is_missing
+from elute.io.roles import squeezed
+from elute.io.tables import Table
+from elute.records.batches import Injection
+
+
+def _plain(text: str) -> str:
+    return re.sub(r"^(\d+)\.0+$", r"\1", text.strip())
+
+
+def label_key(text: str) -> str:
+    """Equal for all spellings of a label."""
+    return _plain(text).casefold()
 
 
 def label_texts(texts: Sequence[str]) -> list[str]:
@@ -11,7 +23,15 @@ def label_texts(texts: Sequence[str]) -> list[str]:
     spelling: dict[str, str] = {}
     label = {}
     for text in dict.fromkeys(texts):
-        plain = re.sub(r"^(\d+)\.0+$", r"\1", text.strip())
+        plain = _plain(text)
         # A group may well be called "none" or "-", which is then the same as having none.
-        label[text] = "" if is_missing(text) else spelling.setdefault(plain.casefold(), plain)
+        label[text] = "" if is_missing(text) else spelling.setdefault(label_key(text), plain)
     return [label[text] for text in texts]
+
+
+def read_injections(table: Table) -> list[Injection]:
+    """Each row's batch and injection order, as far as the table has them."""
+    # Among compounds, a bare "order" is that of elution, or a taxon.
+    has_order = "injection_order" in table.chosen or squeezed(table.header("injection_order") or "order") != "order"
+    orders = table.numbers("injection_order").values.tolist() if has_order else [float("nan")] * len(table)
+    return list(map(Injection, label_texts(table.texts("batch")), orders))

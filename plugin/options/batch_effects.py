@@ -8,6 +8,8 @@ from elute.options.groups import ParallelOptions, ReportOptions, TableOptions
 from elute.options.schema import Option
 from elute.options.sources import STRUCTURE_TABLES, TABLES, FilePath, TableSource
 
+DEFAULT_BATCH_MODEL = "latent-gaussian"
+
 FillOrder = Literal["", "rows", "columns", "snake-rows", "snake-columns", "quadrant-rows", "quadrant-columns"]
 
 
@@ -80,4 +82,4 @@ class BatchEffectsOptions(TableOptions, ArtefactOptions, SignalOptions, ReportOp
     ] = None
     offsets_out: Annotated[FilePath | None, Option("Also write each offset with its error.", writes=TABLES)] = None
     sources_out: Annotated[FilePath | None, Option("Also write each source's share of variance.", writes=TABLES)] = None
-    batch_model: Annotated[str, Option("The batch model.", metavar="NAME", advanced=True)] = "latent-gaussian"
+    batch_model: Annotated[str, Option("The batch model.", metavar="NAME", advanced=True)] = DEFAULT_BATCH_MODEL

@@ -3,12 +3,19 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 
 from elute.arrays import Flags, Floats, Ints
 from elute.chem.structures import Structures
+
+
+class Injection(NamedTuple):
+    """When a retention time was measured."""
+
+    batch: str = ""
+    order: float = float("nan")
 
 
 @dataclass(frozen=True, eq=False)
