@@ -13,6 +13,7 @@ from elute.records.libraries import Heading, LibraryRecords
 
 _SOURCE = f"predicted by elute {elute.__version__}"
 _INSTRUMENT_TYPES = {"orbitrap": "LC-ESI-QFT", "tof": "LC-ESI-QTOF", "trap": "LC-ESI-IT"}
+_FOR_OPENMS = "HMDB_ID: null\nInchi_String: null\n"  # MetaboliteSpectralMatcher 3.6 stops at a hit that lacks either
 _ION_MODES = {1: "positive", -1: "negative"}
 
 
@@ -61,7 +62,7 @@ class Msp:
         return (
             f"NAME: {heading.name}\nPRECURSORMZ: {heading.precursor_mz:.5f}\nPRECURSORTYPE: {heading.adduct.name}\n"
             f"IONMODE: {_ION_MODES[heading.adduct.polarity]}\nFORMULA: {heading.formula}\nSMILES: {heading.smiles}\n"
-            f"{_conditions(heading, ': ')}{time}COMMENT: {_SOURCE}\nNum Peaks: {count}\n{peaks}\n"
+            f"{_conditions(heading, ': ')}{time}COMMENT: {_SOURCE}\n{_FOR_OPENMS}Num Peaks: {count}\n{peaks}\n"
         )
 
 

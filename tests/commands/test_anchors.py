@@ -77,9 +77,10 @@ def test_other_names_are_not_naps():
 
 
 def random_spectra(count, seed=0, **fields):
+    """With no peak so weak that matchms would drop it as noise."""
     random = np.random.default_rng(seed)
     return [
-        Spectrum(str(n), np.sort(random.uniform(50, 50.6, 30)), random.exponential(1, 30), 200.0, **fields)
+        Spectrum(str(n), np.sort(random.uniform(50, 50.6, 30)), 0.1 + random.exponential(1, 30), 200.0, **fields)
         for n in range(count)
     ]
 

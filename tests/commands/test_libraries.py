@@ -106,13 +106,21 @@ def test_matchms_loads_it(suffix, timed):
     assert (acid.get("adduct"), acid.get("ionmode")) == ("[M-H]-", "negative")
 
 
-@pytest.mark.parametrize(("suffix", "reader"), [("msp", "MSPGenericFile"), ("mgf", "MascotGenericFile")])
-def test_metabolite_spectral_matcher_finds_the_identity(suffix, reader):
+def test_openms_reads_the_identities_in_an_mgf():
     import pyopenms
 
-    predict(NAMED, out=f"library.{suffix}")
+    predict(NAMED, out="library.mgf")
+    pyopenms.MascotGenericFile().load("library.mgf", library := pyopenms.MSExperiment())
+    assert [library[0].getMetaValue(key) for key in ("Metabolite_Name", "SMILES_String")] == ["DEET", DEET]
+    assert [one.getPrecursors()[0].getCharge() for one in library] == [1, -1]
+
+
+def test_metabolite_spectral_matcher_finds_the_identity():
+    import pyopenms
+
+    predict(NAMED, out="library.msp")
     library, run, hits = pyopenms.MSExperiment(), pyopenms.MSExperiment(), pyopenms.MzTab()
-    getattr(pyopenms, reader)().load(f"library.{suffix}", library)
+    pyopenms.MSPGenericFile().load("library.msp", library)
     query, precursor = pyopenms.MSSpectrum(), pyopenms.Precursor()
     precursor.setMZ(192.1383)
     query.setPrecursors([precursor])
@@ -126,7 +134,7 @@ def test_metabolite_spectral_matcher_finds_the_identity(suffix, reader):
     matcher.run(run, library, hits)
     pyopenms.MzTabFile().store("hits.mzTab", hits)
     (hit,) = [line.split("\t") for line in Path("hits.mzTab").read_text().splitlines() if line.startswith("SML")]
-    assert {"DEET", DEET} | ({"C12H17NO", "[M+H]+"} if suffix == "msp" else set()) <= set(hit)
+    assert {"DEET", DEET, "C12H17NO", "[M+H]+"} <= set(hit)
 
 
 @pytest.mark.parametrize("name", ["library.msp.gz", "library.MGF"])
