@@ -1,5 +1,6 @@
 """One ordered map over chunks of work, on local cores or on a Dask cluster."""
 
+import gc
 import logging
 import multiprocessing
 import os
@@ -10,12 +11,12 @@ import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from contextvars import Context
 from dataclasses import dataclass
 from functools import cache, partial
 from itertools import chain, islice
-from typing import Any, TypeVar
+from typing import Any, TypeAlias, TypeVar
 
 from threadpoolctl import ThreadpoolController
 
@@ -25,6 +26,8 @@ from elute.options.groups import ParallelOptions
 
 Chunk = TypeVar("Chunk")
 Result = TypeVar("Result")
+
+Total: TypeAlias = int | Callable[[], int | None] | None  # a call is made only if a bar is shown
 
 _CONNECT_SECONDS = 10
 
@@ -41,7 +44,7 @@ def map_chunks(
     options: ParallelOptions,
     *,
     label: str,
-    total: int | None = None,
+    total: Total = None,
     size: Callable[[Any], int] = len,
 ) -> Iterator[Result]:
     """`function` of each chunk, in order. What it says aloud is said here, and what it raises is raised here.
@@ -83,8 +86,14 @@ def _blas() -> Any:
     return ThreadpoolController()
 
 
+def one_thread() -> AbstractContextManager[object]:
+    """For small matrices, BLAS's threads cost more than they save, and make sums depend on the number of cores."""
+    limit: AbstractContextManager[object] = _blas().limit(limits=1)
+    return limit
+
+
 def _here(function: Callable[[Chunk], Result], chunk: Chunk) -> tuple[Result, list[str]]:
-    with _blas().limit(limits=1):
+    with one_thread():
         return function(chunk), []
 
 
@@ -107,7 +116,8 @@ def _local(function: Callable[[Any], Any], jobs: int) -> Iterator[_Workers]:
     try:
         yield _Workers(lambda chunk: pool.submit(_work, chunk).result, lambda: 3 * jobs)
     except BrokenExecutor:
-        raise ChildProcessError("a worker died, perhaps for lack of memory; try fewer --jobs") from None
+        unguarded = ", or, in a script, put the call under `if __name__ == '__main__':`" * (sys.platform != "linux")
+        raise ChildProcessError(f"a worker died, perhaps for lack of memory; try fewer --jobs{unguarded}") from None
     finally:
         pool.shutdown(cancel_futures=True)
 
@@ -118,6 +128,7 @@ _function: Callable[[Any], Any]  # in a local worker
 def _become_worker(function: Callable[[Any], Any]) -> None:
     global _function
     _function = function
+    gc.freeze()  # else the collector writes to every page that the worker shares with its parent
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
     logging.getLogger("elute").disabled = True
@@ -167,12 +178,13 @@ def _unpack(function: Callable[[Any], Any], pickled_chunk: bytes) -> tuple[objec
 
 
 @contextmanager
-def _progress(label: str, total: int | None, wanted: bool) -> Iterator[Callable[[int], object]]:
+def _progress(label: str, total: Total, wanted: bool) -> Iterator[Callable[[int], object]]:
     if not (wanted and sys.stderr.isatty()):
         yield lambda count: None
         return
     from tqdm import tqdm
 
     tqdm.monitor_interval = 0  # its thread would be running when the workers fork
-    with tqdm(desc=label, total=total, unit="", unit_scale=True, leave=False, delay=0.5) as bar:
+    count = total() if callable(total) else total
+    with tqdm(desc=label, total=count, unit="", unit_scale=True, leave=False, delay=0.5) as bar:
         yield bar.update

@@ -1,5 +1,7 @@
 """The command line."""
 
+import atexit
+import gc
 import logging
 import os
 import sys
@@ -15,8 +17,9 @@ from elute.options.catalogue import Entry
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run one command. Returns 0, 1 for a fault that a message has named, or 128 plus an interrupting signal."""
-    parser = build_parser()
-    given = vars(parser.parse_args(arguments))
+    if arguments is None:
+        _spare_the_collector()
+    given = vars(build_parser().parse_args(arguments))
     entry: Entry = given.pop("entry")
     try:
         with _as_a_program():
@@ -32,6 +35,12 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt as interrupt:
         return _failed("stopped", 128 + (interrupt.args[0] if interrupt.args else SIGINT))
     return 0
+
+
+def _spare_the_collector() -> None:
+    """Searching the libraries' objects for cycles, while they load and again at exit, takes a fifth of a short run."""
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)
 
 
 def _run(entry: Entry, options: object) -> None:
@@ -55,7 +64,8 @@ def _as_a_program() -> Iterator[None]:
         raise KeyboardInterrupt(Signals(number))
 
     handler, logger = logging.StreamHandler(), logging.getLogger("elute")
-    handler.setFormatter(logging.Formatter("elute: %(message)s"))
+    over_the_progress_bar = "\r\x1b[K" if sys.stderr.isatty() else ""
+    handler.setFormatter(logging.Formatter(f"{over_the_progress_bar}elute: %(message)s"))
     logger.addHandler(handler)
     previous = signal(SIGTERM, interrupt)
     try:

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import pairwise, tee
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 import elute
 from elute.commands.rows import Rows, as_frame, written
@@ -16,7 +16,7 @@ from elute.commands.running import streaming_command
 from elute.errors import InputError
 from elute.interfaces import LibraryWriter
 from elute.io.output import atomic_bytes, check_output
-from elute.io.sources import row_names, structure_chunks
+from elute.io.sources import likely_rows, row_names, structure_chunks
 from elute.io.tables import Table
 from elute.io.text import format_suffix
 from elute.libraries.building import Builder, Request, spectrum_predictor
@@ -32,6 +32,8 @@ from elute.retention.timing import Retention, chosen_retention
 
 if TYPE_CHECKING:
     import pandas as pd
+
+Result = TypeVar("Result")
 
 _CHUNK_ROWS = 250
 
@@ -67,12 +69,11 @@ def predict_spectra(options: PredictSpectraOptions) -> Iterator[_Piece]:
     timer = retention.timer() if retention else None
     builder = Builder(predictor, timer, defaults.most_records, options.most_peaks, options.isotopes)
     if options.out is None or writer is None:
-        built = map_chunks(builder.build, requests, options, label="Spectra", size=_size)
-        for (records, added), table in zip(built, kept, strict=True):
+        for (records, added), table in zip(_mapped(builder.build, options, requests), kept, strict=True):
             yield _Piece(Rows(table, added), records)
         return
     out = Path(options.out)
-    compute = partial(map_chunks, partial(_packed, builder, writer), options=options, label="Spectra", size=_size)
+    compute = partial(_mapped, partial(_packed, builder, writer), options)
     with journal_for(out, _settings(options, builder, retention)) as journal:
         rows = _library_rows(out, writer.load(), journal.results(requests, compute), kept)
         yield from (_Piece(chunk, None) for chunk in written(rows, _status_path(out, options)))
@@ -95,8 +96,11 @@ def _request(table: Table, first_row: int, defaults: Defaults) -> Request:
     return Request(first_row, row_names(table, first_row), table.structures(), defaults.for_rows(table))
 
 
-def _size(request: Request) -> int:
-    return len(request.names)
+def _mapped(
+    function: Callable[[Request], Result], options: PredictSpectraOptions, requests: Iterable[Request]
+) -> Iterator[Result]:
+    total = partial(likely_rows, options.structures)
+    return map_chunks(function, requests, options, label="Spectra", total=total, size=lambda chunk: len(chunk.names))
 
 
 def _settings(options: PredictSpectraOptions, builder: Builder, retention: Retention | None) -> str:

@@ -49,7 +49,7 @@ _LIQUID_ML_PER_MM3 = 0.5e-3  # of length times diameter squared: a porosity of 0
 
 
 def read_method(method: FilePath | Mapping[str, object], gradient: TableSource | None = None) -> Method:
-    """From YAML, a mapping or RepoRT's `metadata.tsv`. The gradient is a table of its own, or stands under `gradient`."""
+    """From YAML, a mapping or RepoRT's `metadata.tsv`. The gradient is a table, or stands under `gradient`."""
     table = None if gradient is None else as_table(gradient)
     try:
         sections = fields(method if isinstance(method, Mapping) else _load(Path(method)), _SECTIONS, "the method")

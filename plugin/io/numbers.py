@@ -116,7 +116,7 @@ def parse_minutes(texts: Sequence[str], unit: TimeUnit | None, label: str, sourc
     values[values < 0] = np.nan
     bare = values[np.array([own is None for _, own in parts], bool) & ~np.isnan(values)]
     if unit is None and len(bare):
-        if np.quantile(bare, 0.75) > LONGEST_LIKELY_RUN_MIN or any(own == "s" for _, own in parts):
+        if np.sort(bare)[3 * (len(bare) - 1) // 4] > LONGEST_LIKELY_RUN_MIN or any(own == "s" for _, own in parts):
             raise InputError(
                 f"{source}: column {label!r} states no unit, and its times (up to {bare.max():g}) may be seconds; "
                 f"give {option} s or {option} min, or put the unit in the header"

@@ -8,7 +8,8 @@ from pathlib import Path
 from elute.errors import InputError
 from elute.io.numbers import TimeUnit
 from elute.io.roles import ROLES
-from elute.io.tables import Table, read_chunks, read_table
+from elute.io.tables import SDF_SUFFIXES, WORKBOOK_SUFFIXES, Table, read_chunks, read_table
+from elute.io.text import format_suffix, read_lines
 from elute.options.sources import ColumnRoles, SpectraSource, StructuresSource
 from elute.records.spectra import Spectrum
 
@@ -40,6 +41,17 @@ def structure_chunks(source: StructuresSource, columns: ColumnRoles, rows: int) 
     first = next(chunks)
     first.require("smiles", "inchi")
     return chain([first], chunks)
+
+
+def likely_rows(source: StructuresSource) -> int | None:
+    """About how many rows there are, for a progress bar; None where that cannot be counted quickly."""
+    if not isinstance(source, str | PathLike):
+        return len(source)
+    path = Path(source)
+    if not path.is_file() or format_suffix(path) in WORKBOOK_SUFFIXES:
+        return None
+    is_sdf = format_suffix(path) in SDF_SUFFIXES
+    return sum(line.startswith("$$$$") if is_sdf else bool(line) for line in read_lines(path))
 
 
 def as_spectra(source: SpectraSource, rt_unit: TimeUnit | None = None) -> Iterable[Spectrum]:

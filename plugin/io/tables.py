@@ -26,6 +26,7 @@ from elute.notes import say
 if TYPE_CHECKING:
     import pandas as pd
 
+SDF_SUFFIXES, WORKBOOK_SUFFIXES = (".sdf", ".sd", ".mol"), (".xlsx", ".xlsm")
 _UNIT = re.compile(r"|-|[\[(]?(?:min|minutes|s|sec|seconds|%|m/z|Da|eV|NCE|[mu\xb5][lL]/min|units?)[\])]?")
 
 
@@ -203,11 +204,11 @@ def _rows(path: Path, named: set[str]) -> Rows:
     suffix = format_suffix(path)
     if suffix in (".xls", ".ods", ".xlsb", ".numbers"):
         raise InputError(f"{path}: {suffix} files are not read; save it as .xlsx or .csv")
-    if suffix in (".sdf", ".sd", ".mol"):
+    if suffix in SDF_SUFFIXES:
         from elute.io.sdf import sdf_rows
 
         return sdf_rows(path)
-    if suffix in (".xlsx", ".xlsm"):
+    if suffix in WORKBOOK_SUFFIXES:
         rows, above = workbook_rows(path, named)
     else:
         rows, above = delimited_rows(read_lines(path), named, path)

@@ -137,9 +137,10 @@ def test_metabolite_spectral_matcher_finds_the_identity():
     assert {"DEET", DEET, "C12H17NO", "[M+H]+"} <= set(hit)
 
 
-@pytest.mark.parametrize("name", ["library.msp.gz", "library.MGF"])
+@pytest.mark.parametrize("name", ["library.msp.gz", "library.MGF", "library.mzSpecLib.txt"])
 def test_elute_reads_back_what_it_predicts(name, timed):
-    options = {"collision_energy": ["35 NCE", "20/40 eV"], "instrument": "tof", **timed}
+    options = {"collision_energy": ["35 NCE", "20/40 eV", "10-30 eV"], **timed}
+    options["instrument"] = "" if "mzSpecLib" in name else "tof"
     predict(NAMED, out=name, **options)
     for read, made in zip(read_spectra(Path(name)), predict(NAMED, **options).spectra, strict=True):
         for field in ("structure", "adduct", "collision", "polarity", "rt_min"):

@@ -112,6 +112,7 @@ def test_broken_mzml(tmp_path):
         ("mzml/AssayGeneratorMetabo_input.mzML", 213, "sample=1", 430.14),
         ("msdial/v5/MspShort.msp", 295, "0", 1166.7318),
         ("metfrag/galaxy/winter_pos.msp", 3, "1", np.nan),
+        ("mzspeclib/spice.mzSpecLib.txt", 11, "JWH-250-5OH", np.nan),
         ("msp/massbank_eu_lc.txt", 1, "L-Glutamic", 35.4),
         ("msp/massbank_five_spectra.msp", 5, "ADP", np.nan),
         ("msp/massbank_nist_for_tests.msp", 2, "Tris(2-butoxyethyl)", np.nan),

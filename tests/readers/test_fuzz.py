@@ -28,6 +28,8 @@ SPECTRA = {
     "a.msp": 'NAME: 1\nPRECURSORMZ: 47.049\nCOLLISION_ENERGY: 20 eV\nComments: "rt=1 min"\nNum Peaks: 2\n29 1; 31 5\n\n'
     * 2,
     "a.ms": ">compound 1\n>parentmass 47.049\n>rt 90\n>ms1peaks\n47 1\n>collision 20\n29 1\n31 5\n" * 2,
+    "a.mzSpecLib.txt": "<mzSpecLib>\n<Spectrum=1>\nMS:1003061|name=1\nMS:1000744|m/z=47.049\n[1]MS:1000894|time=90\n"
+    "[1]UO:0000000|unit=UO:0000010|second\nMS:1000045|energy=20\n<Peaks>\n29\t1\t?\n31\t5\n",
     "a.txt": "CH$NAME: 1\nMS$FOCUSED_ION: PRECURSOR_M/Z 47.049\nPK$PEAK: m/z int.\n  29 1 9\n  31 5 9\n//\n",
 }
 CANDIDATES = {

@@ -1,4 +1,4 @@
-"""Measured spectra from MGF, MSP, mzML, SIRIUS .ms and MassBank files."""
+"""Measured spectra from MGF, MSP, mzML, mzSpecLib, SIRIUS .ms and MassBank files."""
 
 import re
 from collections.abc import Iterator
@@ -8,7 +8,7 @@ from pathlib import Path
 from elute.errors import InputError
 from elute.io.numbers import TimeUnit
 from elute.io.spectra.blocks import Block, to_spectra
-from elute.io.spectra.formats import massbank_blocks, mgf_blocks, ms_blocks, msp_blocks
+from elute.io.spectra.formats import massbank_blocks, mgf_blocks, ms_blocks, msp_blocks, mzspeclib_blocks
 from elute.io.spectra.mzml import read_mzml
 from elute.io.text import format_suffix, read_lines
 from elute.records.spectra import Spectrum
@@ -16,6 +16,7 @@ from elute.records.spectra import Spectrum
 __all__ = ["read_spectra"]
 
 _SIGNS = (
+    (r"^<mzSpecLib", mzspeclib_blocks),
     (r"^\s*BEGIN IONS", mgf_blocks),
     (r"^>(compound|parentmass)", ms_blocks),
     (r"^(CH\$NAME|RECORD_TITLE):", massbank_blocks),
@@ -40,4 +41,4 @@ def _blocks(path: Path) -> Iterator[Block]:
     for sign, blocks in _SIGNS:
         if re.search(sign, text, re.MULTILINE | re.IGNORECASE):
             return blocks(chain(head, lines), str(path))
-    raise InputError(f"{path} holds no spectra in a format that is read: MGF, MSP, .mzML, SIRIUS .ms or MassBank")
+    raise InputError(f"{path} holds no spectra that can be read: MGF, MSP, .mzML, mzSpecLib, SIRIUS .ms or MassBank")

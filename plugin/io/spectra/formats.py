@@ -140,3 +140,49 @@ def massbank_blocks(lines: Iterable[str], source: str) -> Iterator[Block]:
             _add_field(block, _MASSBANK_KEYS.get(key, key), value, source)
     if block.peaks:
         yield block
+
+
+_MZSPECLIB_KEYS = {
+    "MS:1003061": "name",
+    "MS:1000744": "precursormz",
+    "MS:1003208": "precursormz",
+    "MS:1003053": "precursor_mz",  # the theoretical one, if there is no other
+    "MS:1000041": "charge",
+    "MS:1000465": "polarity",
+    "MS:1000511": "mslevel",
+    "MS:1000868": "smiles",
+    "MS:1003403": "inchi",
+    "MS:1002813": "adduct",
+    "MS:1000894": "rt",
+    "MS:1000897": "rt",
+}
+_MZSPECLIB_ENERGIES = {"MS:1000045": "eV", "MS:1002013": "eV", "MS:1002014": "eV ramp"}
+_MZSPECLIB_ENERGIES |= {"MS:1000138": "NCE", "MS:1002218": "NCE", "MS:1002219": "NCE ramp"}
+_MZSPECLIB_TERM = re.compile(r"(\[\d+\])?(\w+:\d+)\|[^=]*=(?:\w+:\d+\|)?(.*)")
+
+
+def mzspeclib_blocks(lines: Iterable[str], source: str) -> Iterator[Block]:
+    """The PSI's text format. The attribute sets named `all` hold for every spectrum."""
+    block = shared = Block({}, [])
+    section = time_group = ""
+    for line in filter(None, map(str.strip, lines)):
+        if line[0] == "<":
+            section = line
+            if line.startswith("<Spectrum="):
+                yield from [Block(shared.fields | block.fields, block.peaks)] * (block is not shared)
+                block, time_group = Block({}, []), ""
+        elif section == "<Peaks>" and line[0] in _PEAK_STARTS:
+            block.peaks.append(" ".join(line.split()[:2]))
+            if len(block.peaks) > MOST_PEAKS:
+                raise too_long(source)
+        elif (term := _MZSPECLIB_TERM.fullmatch(line)) and (block is not shared or section.endswith("=all>")):
+            group, accession, value = term.groups()
+            if unit := _MZSPECLIB_ENERGIES.get(accession):
+                block.fields["ce"] = f"{block.fields.get('ce', '')[:200]} {value} {unit}"
+            elif key := _MZSPECLIB_KEYS.get(accession):
+                time_group = group if key == "rt" and key not in block.fields else time_group
+                _add_field(block, key, value, source)
+            elif accession == "UO:0000000" and group and group == time_group:
+                block.fields["rt"] += f" {value}"
+                time_group = ""
+    yield from [Block(shared.fields | block.fields, block.peaks)] * (block is not shared)
