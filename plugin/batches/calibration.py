@@ -1,27 +1,24 @@
-"""Any calibrator, made aware of batches and drift: the anchors are moved to their average injection for it."""
+"""Any calibrator, made aware of batches and drift. Ordinary runs import this, so it stays light."""
 
+from __future__ import annotations
+
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from elute.arrays import Floats, Ints
-from elute.batches.injections import label_texts, read_injections
-from elute.batches.shifts import Shifts, Sightings, fit_shifts
+from elute.batches.injections import read_injections
 from elute.chem.structures import Structures
 from elute.interfaces import Calibration, Calibrator
 from elute.io.tables import Table
-from elute.options.batch_effects import DEFAULT_BATCH_MODEL
-from elute.records.batches import Injection, Labels
 from elute.records.methods import Method
-from elute.records.retention import Anchors, RetentionOrder, RetentionTimes
-from elute.registry import BATCH_MODELS
-from elute.retention.checks import DISTRUSTED_BELOW
+from elute.records.retention import Anchors, Injection, RetentionOrder, RetentionTimes
 
-ROUNDS = 3
-SAME_PEAK = (
-    0.03  # of the last anchor's time: one structure's corrected times are one peak unless so wide a gap parts them
-)
+if TYPE_CHECKING:
+    from elute.batches.shifts import Shifts
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,55 +76,9 @@ def in_own_batches(
 
 def fit_across_batches(calibrator: Calibrator, anchors: Anchors, order: RetentionOrder, method: Method) -> Calibration:
     """The calibrator's own fit, unless the anchors come from several injections."""
-    injections, rt_min = anchors.injections, anchors.rt_min
-    batches, turns = _batches(injections), np.array([one.order for one in injections], float)
-    if len(batches.names) < 2 and len(np.unique(turns[np.isfinite(turns)])) < 2:
+    batches = {one.batch for one in anchors.injections if one.batch}
+    if len(batches) < 2 and len({one.order for one in anchors.injections if math.isfinite(one.order)}) < 2:
         return calibrator.fit(anchors, order, method)
+    from elute.batches.alignment import aligned
 
-    def fitted(corrected_min: Floats, peaks: Ints) -> tuple[Calibration, Floats]:
-        merged, rows = _merged(anchors, corrected_min, peaks)
-        return calibrator.fit(merged, order.take(rows), method), merged.rt_min
-
-    compounds = peaks = anchors.structures.distinct()[1]
-    shifts, corrected_min = None, rt_min
-    inner, peak_min = fitted(corrected_min, peaks)
-    for _ in range(ROUNDS):
-        # A peak that is seen again shows shifts even if it is not what it is said to be.
-        is_repeated, expected_min = np.bincount(peaks) > 1, inner.left_out.median_min
-        counts = is_repeated | (inner.trust >= DISTRUSTED_BELOW)
-        residual_min = np.where(counts[peaks], rt_min - expected_min[peaks], np.nan)
-        time_min = np.where(is_repeated | np.isnan(expected_min), peak_min, expected_min)[peaks]
-        seen = Sightings(batches, turns, peaks, time_min, residual_min)
-        found = fit_shifts(BATCH_MODELS.load(DEFAULT_BATCH_MODEL), seen)
-        shifts = found or shifts
-        corrected_min = shifts.removed(rt_min, injections) if shifts else rt_min
-        before, peaks = peaks, _peaks(compounds, corrected_min)
-        if not found and np.array_equal(peaks, before):
-            break
-        inner, peak_min = fitted(corrected_min, peaks)
-    return BatchedCalibration(inner, peaks, shifts, injections, rt_min, corrected_min)
-
-
-def _batches(injections: Sequence[Injection]) -> Labels:
-    """Labels that hardly repeat, such as the lots of the standards, tell nothing."""
-    batches = Labels.of(label_texts([one.batch for one in injections]))
-    if 0 < len(batches.names) <= np.sum(batches.codes >= 0) / 2:
-        return batches
-    return Labels(np.zeros(len(injections), int), [""])
-
-
-def _peaks(compounds: Ints, rt_min: Floats) -> Ints:
-    rows = np.lexsort((rt_min, compounds))
-    is_new = (np.diff(compounds[rows]) != 0) | (np.diff(rt_min[rows]) > SAME_PEAK * rt_min.max())
-    peaks = np.empty_like(rows)
-    peaks[rows] = np.cumsum([0, *is_new])
-    return peaks
-
-
-def _merged(anchors: Anchors, rt_min: Floats, peaks: Ints) -> tuple[Anchors, Ints]:
-    """One anchor for each peak, since repeats say no more about the curve; and a row of each."""
-    rows, counts = np.lexsort((rt_min, peaks)), np.bincount(peaks)
-    start = counts.cumsum() - counts
-    median_min = (rt_min[rows[start + (counts - 1) // 2]] + rt_min[rows[start + counts // 2]]) / 2
-    confidence = np.fmax.reduceat(anchors.confidence[rows], start)
-    return Anchors(anchors.structures.take(rows[start]), median_min, confidence), rows[start]
+    return aligned(calibrator, anchors, order, method)

@@ -2,11 +2,15 @@
 
 import re
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 from elute.io.numbers import is_missing
-from elute.io.roles import squeezed
+from elute.io.roles import role_of, squeezed
 from elute.io.tables import Table
-from elute.records.batches import Injection
+from elute.records.retention import Injection
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 
 def _plain(text: str) -> str:
@@ -27,6 +31,12 @@ def label_texts(texts: Sequence[str]) -> list[str]:
         # A group may well be called "none" or "-", which is then the same as having none.
         label[text] = "" if is_missing(text) else spelling.setdefault(label_key(text), plain)
     return [label[text] for text in texts]
+
+
+def injections_in(frame: "pd.DataFrame") -> list[Injection]:
+    """As `read_injections`, without reading the other columns."""
+    wanted = [role_of(str(header)) in ("batch", "injection_order") for header in frame.columns]
+    return read_injections(Table.from_frame(frame.loc[:, wanted])) or [Injection()] * len(frame)
 
 
 def read_injections(table: Table) -> list[Injection]:

@@ -9,8 +9,8 @@ from elute.arrays import Floats, Ints
 from elute.batches.corrections import Z_90
 from elute.batches.injections import label_key
 from elute.interfaces import BatchModel
-from elute.records.batches import Experiment, Injection, Labels, ReadoutFit, Readouts
-from elute.records.retention import RetentionTimes
+from elute.records.batches import Experiment, Labels, ReadoutFit, Readouts
+from elute.records.retention import Injection, RetentionTimes
 
 ORDER_POINTS = 17  # of a batch, at which its drift is kept
 LEAST_FACTOR = 0.5  # no time shrinks to less than this share of itself

@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from elute.batches.calibration import BatchedCalibration
 from elute.commands.running import command
 from elute.errors import InputError
 from elute.io.output import write_frame
@@ -23,7 +24,8 @@ class CalibrationFit:
     """Times are in minutes, and intervals hold 90%."""
 
     method: Method
-    # name, structure, rt, roi, rt_left_out (as the other anchors predict it), rt_low, rt_high, trust, distrusted
+    # name, structure, rt, roi, rt_left_out (as the other anchors predict it), rt_low, rt_high, trust, distrusted;
+    # across batches also batch, injection_order, rt_corrected (in the average injection, which `curve` is for)
     anchors: pd.DataFrame
     curve: pd.DataFrame  # roi, rt_pred, rt_low, rt_high
 
@@ -68,6 +70,9 @@ def calibrate(options: CalibrateOptions) -> CalibrationFit:
             "distrusted": calibration.trust < DISTRUSTED_BELOW,
         }
     ).round(4)
+    if isinstance(calibration, BatchedCalibration):
+        anchors["batch"], anchors["injection_order"] = zip(*calibration.injections, strict=True)
+        anchors["rt_corrected"] = calibration.corrected_min.round(4)
     margin = 0.1 * (np.ptp(roi) or 1)
     grid = np.linspace(roi.min() - margin, roi.max() + margin, _CURVE_POINTS)
     times = calibration.curve(grid)

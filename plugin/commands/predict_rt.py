@@ -8,14 +8,15 @@ from itertools import tee
 from typing import TYPE_CHECKING, Any
 
 from elute import notes
+from elute.batches.calibration import in_own_batches, injections_for
 from elute.chem.structures import Structures
 from elute.commands.rows import Rows, as_frame, written
 from elute.commands.running import streaming_command
 from elute.errors import InputError
 from elute.io.sources import structure_chunks
-from elute.io.tables import Table
 from elute.options.predicting import PredictRtOptions
 from elute.parallel import map_chunks
+from elute.records.retention import Injection
 from elute.retention.timing import Timer, chosen_retention
 
 if TYPE_CHECKING:
@@ -34,14 +35,19 @@ def predict_rt(options: PredictRtOptions) -> Iterator[Rows]:
     retention = chosen_retention(options)
     if retention is None:
         raise InputError("predict-rt needs --method or --calibration")
-    predict = partial(_columns, retention.timer())
-    added = map_chunks(predict, map(Table.structures, tables), options, label="Retention times")
+    timer = retention.timer()
+    chunks = ((table.structures(), injections_for(timer.calibration, table)) for table in tables)
+    added = map_chunks(
+        partial(_columns, timer), chunks, options, label="Retention times", size=lambda chunk: len(chunk[0])
+    )
     return written((Rows(table, columns) for columns, table in zip(added, kept, strict=True)), options.out)
 
 
-def _columns(timer: Timer, texts: list[str]) -> dict[str, Any]:
+def _columns(timer: Timer, chunk: tuple[list[str], list[Injection] | None]) -> dict[str, Any]:
+    texts, injections = chunk
     structures = Structures.parse(texts)
     roi, times = timer.predict(structures)
+    times = in_own_batches(timer.calibration, times, injections)
     return {
         "roi": roi.round(4),
         "rt_pred": times.median_min.round(3),

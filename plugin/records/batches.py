@@ -3,19 +3,12 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple, Self
+from typing import Self
 
 import numpy as np
 
 from elute.arrays import Flags, Floats, Ints
 from elute.chem.structures import Structures
-
-
-class Injection(NamedTuple):
-    """When a retention time was measured."""
-
-    batch: str = ""
-    order: float = float("nan")
 
 
 @dataclass(frozen=True, eq=False)

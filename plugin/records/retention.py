@@ -1,7 +1,8 @@
 """Retention order, anchors and retention times."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -27,6 +28,13 @@ class RetentionOrder:
         )
 
 
+class Injection(NamedTuple):
+    """When a retention time was measured."""
+
+    batch: str = ""
+    order: float = float("nan")
+
+
 @dataclass(frozen=True, eq=False)
 class Anchors:
     """Compounds whose retention times on the method are known, or believed."""
@@ -34,6 +42,7 @@ class Anchors:
     structures: Structures  # all usable
     rt_min: Floats
     confidence: Floats  # the chance that each is what it is said to be; NaN lets the calibrator judge
+    injections: Sequence[Injection] = ()  # elute corrects for these itself, so calibrators need not
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,7 +60,9 @@ class RetentionTimes:
         reach_min = np.where(rt_min < self.median_min, self.median_min - self.low_min, self.high_min - self.median_min)
         # One side may be very short, beside the void volume; peaks are never that reproducible.
         scale_min = np.maximum(reach_min, (self.high_min - self.low_min) / 5 + 1e-3) / t4_at_95_percent
-        density: Floats = np.log(t4_peak / scale_min) - 2.5 * np.log1p(((rt_min - self.median_min) / scale_min) ** 2 / 4)
+        density: Floats = np.log(t4_peak / scale_min) - 2.5 * np.log1p(
+            ((rt_min - self.median_min) / scale_min) ** 2 / 4
+        )
         return density
 
 

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from elute.batches.injections import injections_in, read_injections
 from elute.chem.structures import Structures
 from elute.errors import InputError
 from elute.io.numbers import check_times, parse_numbers
@@ -15,7 +16,7 @@ from elute.io.roles import squeezed
 from elute.io.sources import as_spectra, as_table, row_names
 from elute.notes import say
 from elute.options.groups import RetentionOptions
-from elute.records.retention import Anchors
+from elute.records.retention import Anchors, Injection
 from elute.retention.naps import naps_smiles
 
 MOST_ANCHORS = 5_000
@@ -29,6 +30,8 @@ class AnchorRow(NamedTuple):
     structure: str
     rt_min: float
     confidence: float = float("nan")
+    batch: str = ""
+    injection_order: float = float("nan")
 
 
 def as_anchors(rows: Iterable[AnchorRow]) -> tuple[list[AnchorRow], Anchors]:
@@ -46,10 +49,13 @@ def as_anchors(rows: Iterable[AnchorRow]) -> tuple[list[AnchorRow], Anchors]:
         say(
             f"{len(unusable)} of {len(given)} anchors are left out: {'; '.join(reasons)}{'; ...' * (len(unusable) > 5)}"
         )
-    order = sorted(np.flatnonzero(is_usable).tolist(), key=lambda at: (given[at].rt_min, structures.keys[at]))
+    order = sorted(
+        np.flatnonzero(is_usable).tolist(), key=lambda at: (given[at].rt_min, structures.keys[at], given[at].batch)
+    )
     kept = [given[at] for at in order]
     rt_min, confidence = np.array([row.rt_min for row in kept]), np.array([row.confidence for row in kept])
-    return kept, Anchors(structures.take(order), rt_min, confidence)
+    injections = [Injection(row.batch, row.injection_order) for row in kept]
+    return kept, Anchors(structures.take(order), rt_min, confidence, injections)
 
 
 def read_standards(options: RetentionOptions, run_min: float) -> list[AnchorRow]:
@@ -73,8 +79,8 @@ def read_standards(options: RetentionOptions, run_min: float) -> list[AnchorRow]
     if not (rt_min > 0).any():
         raise InputError(f"{table.source} holds no retention times")
     return [
-        AnchorRow(labels[at], texts[at] or by_name[at], float(rt_min[at]), float(confidence[at]))
-        for at in range(len(table))
+        AnchorRow(labels[at], texts[at] or by_name[at], float(rt_min[at]), float(confidence[at]), *injection)
+        for at, injection in enumerate(read_injections(table))
     ]
 
 
@@ -97,9 +103,13 @@ def read_hits(options: RetentionOptions, run_min: float) -> list[AnchorRow]:
     has_few_peaks = np.zeros(len(hits.scores), bool)
     if counts is not None:
         has_few_peaks = parse_numbers(cell_texts(counts), "matched peaks", "--hits").values < options.hit_peaks
+    injections = injections_in(hits.table)
     return _best(
         [
-            (float(hits.scores[row]), AnchorRow(f"feature {feature.id}", hits.structures[row], feature.rt_min))
+            (
+                float(hits.scores[row]),
+                AnchorRow(f"feature {feature.id}", hits.structures[row], feature.rt_min, np.nan, *injections[row]),
+            )
             for feature in study.features
             for row in feature.rows[~has_few_peaks[feature.rows]].tolist()
         ],
@@ -129,15 +139,16 @@ def search_hits(options: RetentionOptions, run_min: float) -> list[AnchorRow]:
 
 
 def _best(scored: Sequence[tuple[float, AnchorRow]], options: RetentionOptions, source: str) -> list[AnchorRow]:
-    """The best hits, with no feature and no structure twice."""
+    """The best hits, with no feature twice, and no structure twice in a batch."""
     passing = [(-score, row) for score, row in scored if score > options.hit_cosine and row.rt_min > 0]
     ranked = [row for _, row in sorted(passing, key=lambda hit: (hit[0], *hit[1][:3]))]
-    best: dict[bytes, AnchorRow] = {}
+    best: dict[bytes, dict[str, AnchorRow]] = {}
     seen: set[str] = set()
     for row in ranked:
-        if len(best) < options.most_hits and row.name not in seen:
+        if (len(best) < options.most_hits or row.batch) and row.name not in seen:
             seen.add(row.name)
-            if key := Structures.parse([row.structure]).keys[0]:
-                best.setdefault(key, row)
+            key = Structures.parse([row.structure]).keys[0]
+            if key and (len(best) < options.most_hits or key in best):
+                best.setdefault(key, {}).setdefault(row.batch, row)
     say(f"{source} gives {len(best)} anchors: hits with a time, a structure and a cosine above {options.hit_cosine:g}")
-    return list(best.values())
+    return [row for by_batch in best.values() for row in by_batch.values()]

@@ -66,7 +66,12 @@ def _anchor(stored: dict[str, Any]) -> AnchorRow:
     row = AnchorRow(**stored)
     if not math.isfinite(row.rt_min) or row.confidence < 0 or row.confidence > 1:
         raise ValueError
-    return row._replace(name=str(row.name), structure=str(row.structure))
+    return row._replace(
+        name=str(row.name),
+        structure=str(row.structure),
+        batch=str(row.batch),
+        injection_order=float(row.injection_order),
+    )
 
 
 def _is_known(value: object) -> bool:

@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from elute.arrays import Floats
+from elute.batches.calibration import BatchedCalibration, fit_across_batches
 from elute.chem.structures import Structures
 from elute.errors import InputError
 from elute.hooks import Setup
@@ -65,7 +66,7 @@ class Retention:
 
     def fit(self, anchors: Anchors, order: RetentionOrder) -> Calibration:
         """Calibrate with any anchors. Raises InputError if there are too few."""
-        return self.calibrator.load().fit(anchors, order, self.method)
+        return fit_across_batches(self.calibrator.load(), anchors, order, self.method)
 
     def timer(self) -> Timer:
         """Calibrated with the user's anchors, which are checked. Without any, it may give the order alone."""
@@ -78,6 +79,8 @@ class Retention:
                 raise
             say(f"no times are predicted: {error}")
             return Timer(self.predictor, self.method, None)
+        if isinstance(calibration, BatchedCalibration):
+            say(calibration.summary)
         if self.anchor_rows:
             check_anchors(self.anchors, order, calibration, self.method, self._times_without_anchors(order))
         else:
