@@ -11,7 +11,9 @@ from elute.chem.adducts import adduct_named
 from elute.commands.running import command
 from elute.io.output import write_frame
 from elute.io.sources import as_spectra, as_table, headers_by_role
+from elute.io.text import format_suffix
 from elute.library_search import search_library
+from elute.mztab import Sources, write_mztab
 from elute.notes import say
 from elute.options.ranking import AnnotateOptions, RankingOptions, RerankOptions
 from elute.ranking.database import open_database
@@ -26,7 +28,7 @@ from elute.studies import features_of, load_study
 
 @command(RerankOptions)
 def rerank(options: RerankOptions) -> Ranking:
-    return _written(_ranked(study_of(options), options), options)
+    return written(ranked(study_of(options), options), options)
 
 
 def study_of(options: RerankOptions) -> Study:
@@ -47,7 +49,7 @@ def annotate(options: AnnotateOptions) -> Ranking:
     folder = Path(options.index_folder) if options.index_folder else None
     with open_database(options.database, options.column, folder, options) as database:
         study = search(features, database, options.ppm, adducts)
-    ranking = _ranked(study, options)
+    ranking = ranked(study, options)
     if empty := [feature for feature in study.features if not len(feature.rows)]:
         say(f"{len(empty):,} of {len(features):,} features have no candidate; their rows are at the end")
         table = ranking.table.astype({"elute_rank": "Int64", "status": object}).reindex(
@@ -58,14 +60,14 @@ def annotate(options: AnnotateOptions) -> Ranking:
         )
         table.iloc[-len(empty) :, -1] = np.array([feature.remark for feature in empty], object)
         ranking = replace(ranking, table=table)
-    return _written(ranking, options)
+    return written(ranking, options)
 
 
 def _listed(given: Sequence[str] | str) -> list[str]:
     return [given] if isinstance(given, str) else list(given)
 
 
-def _ranked(study: Study, options: RankingOptions) -> Ranking:
+def ranked(study: Study, options: RankingOptions) -> Ranking:
     names = chosen_evidence(_listed(options.evidence), _listed(options.without))
     weights = Weights.read(Path(options.weights) if options.weights else None)
     answers = None if options.answers is None else as_table(options.answers)
@@ -80,8 +82,11 @@ def _ranked(study: Study, options: RankingOptions) -> Ranking:
     return rank(Task(study, options, weights), names, answers)
 
 
-def _written(ranking: Ranking, options: RerankOptions | AnnotateOptions) -> Ranking:
-    for path, table in ((options.features_out, ranking.features), (options.out, ranking.table)):
-        if path is not None:
-            write_frame(Path(path), table)
+def written(ranking: Ranking, options: RerankOptions | AnnotateOptions) -> Ranking:
+    if options.features_out is not None:
+        write_frame(Path(options.features_out), ranking.features)
+    if options.out is not None and format_suffix(Path(options.out)) == ".mztab":
+        write_mztab(Path(options.out), ranking, Sources.of(options))
+    elif options.out is not None:
+        write_frame(Path(options.out), ranking.table)
     return ranking

@@ -16,7 +16,9 @@ from elute.options.sources import (
     TableSource,
 )
 
-_Out = Annotated[FilePath | None, Option("Every candidate with its rank and evidence.", writes=TABLES, required=True)]
+_Out = Annotated[
+    FilePath | None, Option("Every candidate with its rank and evidence.", writes=(*TABLES, "mzTab"), required=True)
+]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -25,7 +27,8 @@ class RankingOptions(SpectrumOptions, RetentionOptions, TableOptions, ReportOpti
 
     evidence: Annotated[Sequence[str] | str, Option("Add the evidence of a plugin.", metavar="NAME")] = ()
     without: Annotated[
-        Sequence[str] | str, Option("Leave out score, spectrum, precursor, library or retention.", metavar="NAME")
+        Sequence[str] | str,
+        Option("Leave out score, spectrum, precursor, ionisation, library, coelution or retention.", metavar="NAME"),
     ] = ()
     answers: Annotated[
         TableSource | None, Option("Known structures of features, to compare ranks. They change none.", reads=TABLES)

@@ -1,0 +1,1 @@
+"""Native nodes for OpenMS's TOPP and TOPPAS."""
