@@ -59,7 +59,7 @@ class RetentionNetwork(nn.Module):
     def read(self, molecules: Tensor, conditions: Tensor) -> tuple[Tensor, Tensor, Tensor, Tensor]:
         """[structure, method]: the index, its error's logistic scale, an ensemble's deviation, and the traits."""
         linear, curved = molecules[:, None].chunk(2, 2)
-        weight, gain, shift = self.weights(functional.silu(conditions)).chunk(3, 2)
+        weight, gain, shift = self.weights(functional.silu(conditions)).chunk(3, -1)
         hidden = functional.silu(self.hidden(functional.silu(curved * (1 + gain) + shift)))
         out = self.out(torch.cat([linear * (1 + weight), hidden], 2))
         scale = self.shape.least_scale + 0.05 * functional.softplus(out[:, :, 1])
