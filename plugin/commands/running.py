@@ -13,7 +13,7 @@ from typing import Any, Generic, ParamSpec, TypeVar, cast
 from elute import notes, registry
 from elute.errors import InputError
 from elute.io.output import check_output
-from elute.options.groups import ReportOptions
+from elute.options.groups import ParallelOptions, ReportOptions
 from elute.options.schema import Described, describe
 from elute.records.runs import Run
 
@@ -60,7 +60,8 @@ class Command(Generic[Arguments, Result]):
             result = function(options)
         if reporter and report:
             versions = {"Python": platform.python_version()} | {name: version(name) for name in _REPORTED_PACKAGES}
-            reporter.write(Run(self.name, result, _settings(given), list(said), versions), Path(report))
+            run = Run(self.name, result, cast(ParallelOptions, options), _settings(given), list(said), versions)
+            reporter.write(run, Path(report))
         return result
 
 
