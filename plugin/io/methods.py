@@ -1,6 +1,7 @@
 """Reads a method in RepoRT's layout, and assumes aloud what it leaves out."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 
 from elute.errors import InputError
@@ -50,30 +51,37 @@ _LIQUID_ML_PER_MM3 = 0.5e-3  # of length times diameter squared: a porosity of 0
 
 def read_method(method: FilePath | Mapping[str, object], gradient: TableSource | None = None) -> Method:
     """From YAML, a mapping or RepoRT's `metadata.tsv`. The gradient is a table, or stands under `gradient`."""
+    assumptions: list[str] = []
     table = None if gradient is None else as_table(gradient)
-    try:
+    lines = None
+    if table is not None:
+        with _about(table.source):
+            lines = read_lines([table.headers, *map(list, zip(*table.columns, strict=True))], assumptions)
+    with _about("the method" if isinstance(method, Mapping) else method):
         sections = fields(method if isinstance(method, Mapping) else _load(Path(method)), _SECTIONS, "the method")
-        if table is not None:
-            if "gradient" in sections:
-                raise InputError("it holds a gradient, and another is given beside it: leave one out")
-            sections["gradient"] = [table.headers, *map(list, zip(*table.columns, strict=True))]
-        if not sections.keys() & {"column", "eluent", "gradient", "mode"}:
+        if not sections.keys() & {"column", "eluent", "gradient", "mode"} and not (sections and table is not None):
             raise InputError("it describes no column, eluent or gradient")
-        return _method(sections)
+        if lines and "gradient" in sections:
+            raise InputError("it holds a gradient, and another is given beside it: leave one out")
+        return _method(sections, lines or read_lines(sections.get("gradient"), assumptions), assumptions)
+
+
+@contextmanager
+def _about(source: object) -> Iterator[None]:
+    try:
+        yield
     except InputError as error:
-        raise InputError(f"{'the method' if isinstance(method, Mapping) else method}: {error}") from None
+        raise InputError(f"{source}: {error}") from None
 
 
 def _load(path: Path) -> object:
     return nested(read_table(path)) if format_suffix(path) == ".tsv" else load_yaml(path)
 
 
-def _method(sections: Mapping[str, object]) -> Method:
-    assumptions: list[str] = []
+def _method(sections: Mapping[str, object], lines: Sequence[Line], assumptions: list[str]) -> Method:
     written = sections.get("column")
     about_column = fields({"name": written} if isinstance(written, str) else written, _COLUMN_KEYS, "`column`")
     column = _column(about_column, assumptions)
-    lines = read_lines(sections.get("gradient"), assumptions)
     described = read_bottles(sections.get("eluent"), assumptions)
     mode = _mode(text(sections.get("mode", ""), "`mode`"), column, _mode_of_gradient(lines, described), assumptions)
     bottles = completed(described, lines, mode, assumptions)

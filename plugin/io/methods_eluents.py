@@ -7,6 +7,7 @@ from elute.errors import InputError
 from elute.io.methods_fields import entries, fields, intended, plain_key, quantity, spellings
 from elute.io.methods_gradient import CHANNELS, Line
 from elute.lc.additives import ADDITIVES, SOLVENTS, equilibrium_ph
+from elute.lc.recipes import recipe_parts
 from elute.records.methods import Eluent, Mode
 
 _KEYS = {"pH": (), **SOLVENTS, **{name: additive.spellings for name, additive in ADDITIVES.items()}}
@@ -64,6 +65,8 @@ def aqueous_ph(bottles: Mapping[str, Bottle], assumptions: list[str]) -> float:
 
 
 def _bottle(section: object, where: str, assumptions: list[str]) -> Bottle | None:
+    if isinstance(section, str):
+        section = recipe_parts(section, where)
     parts = fields(_without_unlisted_additives(section, where, assumptions), _KEYS, where)
     percent, additives_mm = {}, {}
     for name, value in parts.items():

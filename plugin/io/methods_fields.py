@@ -36,6 +36,7 @@ def load_yaml(path: Path) -> object:
         content = file.read(MOST_BYTES + 1)
     if len(content) > MOST_BYTES:
         raise InputError(f"a method file may have at most {MOST_BYTES:,} bytes")
+    content = content.replace("\N{NO-BREAK SPACE}".encode(), b" ")  # as in text from a web page
     try:
         depth = aliases = 0
         for event in yaml.parse(content, _Loader):

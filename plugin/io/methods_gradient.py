@@ -7,6 +7,7 @@ from itertools import pairwise
 
 from elute.errors import InputError
 from elute.io.methods_fields import FLOW_UNITS, TIME_UNITS, entries, is_empty, quantity, unit_factor
+from elute.io.numbers import LONGEST_LIKELY_RUN_MIN
 
 CHANNELS = "ABCD"
 MOST_FLOW_ML_MIN = 20.0
@@ -74,11 +75,15 @@ def _line(row: Mapping[str, object], where: str, assumptions: list[str]) -> Line
         if match := _TIME.fullmatch(plain):
             units = {"": unit_factor(match[1] or "min", TIME_UNITS, repr(heading)), **TIME_UNITS}
             time_min = 0.0 if value in ("Initial", "initial") else quantity(value, units, f"the time in {where}")
+            if time_min > LONGEST_LIKELY_RUN_MIN and not match[1] and not str(value)[-1].isalpha():
+                raise InputError(f"the time in {where}, {value}, may be seconds; head its column `t [s]` or `t [min]`")
         elif match := _FLOW.fullmatch(plain):
             units = {"": unit_factor((match[1] or "ml/min").replace("_", "/"), FLOW_UNITS, repr(heading)), **FLOW_UNITS}
             flow_ml_min = checked_flow(quantity(value, units, f"the flow in {where}"), f"the flow in {where}") or None
         elif match := _SHARE.fullmatch(plain):
             percent[match[1].upper()] = quantity(value, {"": 1, "%": 1}, f"{heading!r} in {where}")
+        elif plain != "curve" and not re.match(r"\s*[\d.,]*\d[\s%]*$", str(value)):
+            assumptions.append(f"the gradient's column {heading!r} holds text, and is left out")
         elif plain != "curve":
             raise InputError(
                 f"the gradient has the unknown column {heading!r}; use `t [min]`, `A [%]` to `D [%]` and "

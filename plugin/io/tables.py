@@ -192,12 +192,14 @@ def read_chunks(path: Path, columns: Mapping[str, str] | None = None, rows: int 
     below = next(filter(any, body), [])
     if any(map(str.strip, below)) and all(_UNIT.fullmatch(cell.strip()) for cell in below):
         say(f"{path}: the row of units was joined to the header")
-        units = chain((cell.strip(" []()") for cell in below), repeat(""))
-        headers, below = (
-            [f"{own} ({unit})" if unit.strip("-") else own for own, unit in zip(headers, units, strict=False)],
-            [],
-        )
+        headers, below = list(map(_with_unit, headers, chain(below, repeat("")))), []
     return _chunks(str(path), unguarded(headers), chain([below], body), chosen, rows)
+
+
+def _with_unit(header: str, cell: str) -> str:
+    unit = cell.strip(" []()")
+    is_stated = re.search(rf"(?i)[\W_]{re.escape(unit)}\W*$", header)
+    return header if is_stated or not unit.strip("-") else f"{header} ({unit})"
 
 
 def _rows(path: Path, named: set[str]) -> Rows:

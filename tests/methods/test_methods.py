@@ -36,7 +36,7 @@ def test_a_method_as_people_type_it(tmp_path):
     text = """
 Column:
   Name: BEH C18
-  Length: 10 cm
+  Length:\xa010 cm
   Inner diameter: 2,1 mm
   Particle size: 1.7 µm
   Temperature: 40 °C
@@ -58,6 +58,7 @@ Gradient:
     [
         "t [min]\tA [%]\tB [%]\n0\t95\t5\n10.5\t0\t100\n",
         "\ufeffTime (min);%A;%B\r\n0;95;5\r\n;;\r\n10,5;0;100\r\n",
+        "t [min],B [%]\nmin,%\n0,5\n10.5,100\n",
         "Gradient of the polar method\n\ntime,B\n0,5\n10.5,100\n",
         "Time\tFlow (mL/min)\t%A\t%B\tCurve\nInitial\t0.4\t95\t5\tInitial\n10.5\t0.4\t0\t100\t6\n",
     ],
@@ -65,6 +66,45 @@ Gradient:
 def test_gradient_tables_as_people_save_them(tmp_path, text):
     (tmp_path / "g.csv").write_text(text, encoding="utf-8", newline="")
     assert read_method(WITHOUT_GRADIENT, tmp_path / "g.csv") == read_method(CLEAN)
+
+
+def test_a_gradients_remarks_are_left_out_aloud_and_its_faults_name_its_own_file(tmp_path):
+    path = tmp_path / "g.csv"
+    path.write_text("t,B,remark\n0,5,inject\n10.5,100,\n")
+    method = read_method(WITHOUT_GRADIENT, path)
+    assert method.gradient == read_method(CLEAN).gradient
+    assert "'remark' holds text" in method.assumptions[0]
+    path.write_text("t,B,flwo\n0,5,0.4\n9,90,0.4\n")
+    with pytest.raises(InputError, match=r"g\.csv: .*unknown column 'flwo'"):
+        read_method(WITHOUT_GRADIENT, path)
+
+
+def test_an_empty_method_file_is_refused_even_with_a_gradient(tmp_path):
+    (tmp_path / "m.yaml").touch()
+    with pytest.raises(InputError, match="describes no column"):
+        read_method(tmp_path / "m.yaml", pd.DataFrame(CLEAN["gradient"]))
+
+
+@pytest.mark.parametrize(
+    ("words", "parts"),
+    [
+        ("0.1% formic acid in water", {"h2o": 100, "formic": "0.1%"}),
+        ("Water + 0,1 % (v/v) FA", {"h2o": 100, "formic": "0.1%"}),
+        ("H2O/ACN 95:5 (v/v) with 10 mM ammonium acetate, pH 9", {"h2o": 95, "acn": 5, "nh4ac": "10 mM", "pH": 9}),
+        ("9:1 water:2-propanol", {"h2o": 90, "iproh": 10}),
+        ("5% methanol in water containing 5 µM medronic acid", {"meoh": 5, "h2o": 95, "medronic": "5 uM"}),
+    ],
+)
+def test_eluents_in_words(words, parts):
+    assert read_method(changed("eluent", A=words)) == read_method(changed("eluent", A=parts))
+
+
+@pytest.mark.parametrize(
+    "words", ["water and methanol", "water with formic acid", "water 95:5", "water, 1% EDTA", "water 90% acn 10%"]
+)
+def test_doubtful_words_are_refused(words):
+    with pytest.raises(InputError, match="eluent A is not understood"):
+        read_method(changed("eluent", A=words))
 
 
 @pytest.mark.parametrize(
@@ -79,6 +119,7 @@ def test_gradient_tables_as_people_save_them(tmp_path, text):
         (changed("column", length=[1]), "one value"),
         (changed("column", hsm=[1, 2]), "six numbers"),
         (CLEAN | {"gradient": [{"t": 0, "B": 0.05}, {"t": 9, "B": 1}]}, "not fractions"),
+        (CLEAN | {"gradient": [{"t": 0, "B": 5}, {"t": 600, "B": 95}]}, "may be seconds"),
         (CLEAN | {"gradient": [{"t": 5, "B": 5}, {"t": 1, "B": 95}]}, "back in time"),
         (CLEAN | {"gradient": [{"t": 0, "A": 95, "B": 50}]}, "add up to 100"),
         (CLEAN | {"gradient": [{"t": 0, "C": 5}, {"t": 9, "C": 95}]}, "eluent C"),
