@@ -1,1 +1,1 @@
-"""The offline HTML report."""
+"""The offline HTML report. Python turns a result into JSON, and the scripts in `page/` draw it."""
