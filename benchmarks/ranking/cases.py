@@ -1,18 +1,16 @@
 """Studies with known answers, measured once so that they can be weighed many times."""
 
-from collections import defaultdict
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from decoys import databases, decoys
 
 from elute.chem.adducts import parse_adduct
 from elute.chem.structures import Structures
 from elute.io.spectra import read_spectra
 from elute.io.tables import read_table
-from elute.options.ranking import RankingOptions
-from elute.ranking.database import open_database
 from elute.ranking.engine import BUILT_IN, prepared_evidence
 from elute.ranking.measuring import Measurements, measure, owners
 from elute.ranking.records import Task
@@ -23,7 +21,9 @@ from elute.studies import load_study
 
 SHARED = Path(__file__).resolve().parents[3] / "shared"
 DATA = SHARED / "data"
-_FEWEST_DECOYS, _SPECTRA_OF_AN_ION = 3, 3
+TUNING = DATA / "annotation-cases" / "casmi-2016-tuning"
+_DECOY_POOLS = (DATA / "structures.tsv.gz", DATA / "pretraining" / "smrt.tsv.gz", TUNING / "candidates.tsv")
+_KNOWN_DECOYS, _MADE_DECOYS, _FEWEST_DECOYS = 40, 24, 3
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,12 +54,11 @@ class Case:
 
     def verdict(self, weights, without=(), anchors=True):
         evidence = {name: one for name, one in self.evidence.items() if name not in without}
-        if "spectrum" in evidence:
-            evidence["spectrum"] = replace(evidence["spectrum"], weights=weights.spectrum)
-        if retention := evidence.get("retention"):
+        for name in evidence.keys() & {"spectrum", "ionisation", "coelution", "retention"}:
+            evidence[name] = replace(evidence[name], weights=getattr(weights, name))
+        if not anchors and (retention := evidence.get("retention")):
             unanchored = replace(retention.retention, anchors=as_anchors([])[1], anchor_rows=[])
-            chosen = retention.retention if anchors else unanchored
-            evidence["retention"] = replace(retention, retention=chosen, weights=weights.retention)
+            evidence["retention"] = replace(retention, retention=unanchored)
         return weigh(replace(self.task, weights=weights), evidence, self.measurements)
 
     def where(self, kept):
@@ -81,10 +80,10 @@ class Case:
         return Case(replace(self.task, study=study), self.evidence, measurements)
 
 
-def at_most(table, decoys):
+def at_most(table, most_decoys):
     """Each list's answers, and a random few of its other candidates."""
     place = table[~table.right].sample(frac=1, random_state=0).groupby("feature_id").cumcount()
-    return (place.reindex(table.index, fill_value=-1) < decoys).to_numpy()
+    return (place.reindex(table.index, fill_value=-1) < most_decoys).to_numpy()
 
 
 def folder_study(folder, most_decoys=None):
@@ -98,40 +97,43 @@ def folder_study(folder, most_decoys=None):
     return load_study(table, spectra if spectra.exists() else None), {key: folder / x for key, x in files.items()}
 
 
-def library_spectra():
-    return [spectrum for path in sorted((DATA / "spectra").glob("*.msp.gz")) for spectrum in read_spectra(path)]
-
-
-def held_out_studies(spectra, held_out, most_decoys):
-    """A study for each laboratory and instrument: spectra of the held-out structures, against their isomers."""
-    wanted, structures = (
-        set(Structures.parse(read_table(held_out).structures()).keys),
-        Structures.parse(one.structure for one in spectra),
+def library_spectra(held_out):
+    """A row for each spectrum whose structure and adduct give its precursor."""
+    spectra = [one for path in sorted((DATA / "spectra").glob("*.msp.gz")) for one in read_spectra(path) if one.adduct]
+    structures = Structures.parse(one.structure for one in spectra)
+    table = pd.DataFrame(
+        {
+            "spectrum": spectra,
+            "key": structures.distinct()[1],
+            "smiles": structures.texts,
+            "adduct": [parse_adduct(one.adduct).name for one in spectra],
+            "laboratory": [one.fields.get("contributor", "") for one in spectra],
+            "instrument": [one.collision.instrument for one in spectra],
+        }
     )
-    by_ion = defaultdict(list)
-    for row in np.random.default_rng(0).permutation(len(spectra)).tolist():
-        one = spectra[row]
-        has_fragments = (one.mz < one.precursor_mz - 0.5).sum() > 1
-        if structures.keys[row] in wanted and structures.masses_da[row] > 0 and has_fragments and one.adduct:
-            by_ion[structures.keys[row], parse_adduct(one.adduct)].append(row)
-
-    runs = defaultdict(lambda: ([], []))
-    with open_database(DATA / "structures.tsv.gz", (), None, RankingOptions()) as database:
-        for (key, _), rows in by_ion.items():
-            mass_da = structures.masses_da[rows[0]]
-            isomers = Structures.parse(entry.structure for entry in database.between(mass_da - 1e-5, mass_da + 1e-5))
-            decoys = [text for text, other in zip(*_distinct(isomers), strict=True) if other != key]
-            for row in rows[:_SPECTRA_OF_AN_ION] if len(decoys) >= _FEWEST_DECOYS else ():
-                one = replace(spectra[row], id=str(row))
-                candidates, own = runs[one.fields.get("contributor", ""), one.collision.instrument]
-                own.append(one)
-                weight = 1 / min(len(rows), _SPECTRA_OF_AN_ION)
-                candidates += [(one.id, text, text is one.structure, weight) for text in (one.structure, *decoys)]
-    for candidates, own in runs.values():
-        table = pd.DataFrame(candidates, columns=["feature_id", "smiles", "right", "weight"])
-        yield load_study(table[at_most(table, most_decoys)].reset_index(drop=True), own)
+    unseen = set(Structures.parse(read_table(held_out).structures()).keys)
+    table["is_held_out"] = [key in unseen for key in structures.keys]
+    ion_mz = [parse_adduct(one.adduct).mz(mass) for one, mass in zip(spectra, structures.masses_da, strict=True)]
+    return table[np.abs(np.subtract(ion_mz, [one.precursor_mz for one in spectra])) < 0.02]
 
 
-def _distinct(structures):
-    distinct = structures.distinct()[0]
-    return distinct.texts, distinct.keys
+def held_out_studies(library):
+    """A study for each laboratory and instrument: spectra of the held-out structures, against their isomers.
+
+    A feature is one ion, with one of its spectra or, as in a stepped collision, up to three. All the ions of a
+    structure are given one made-up time.
+    """
+    has_fragments = np.array([(one.mz < one.precursor_mz - 0.5).any() for one in library.spectrum])
+    library = library[library.is_held_out & has_fragments].sample(frac=1, random_state=0)
+    with databases(_DECOY_POOLS) as pools:
+        texts = library.groupby("key").smiles.first()
+        lists = {key: [text, *decoys(text, pools, _KNOWN_DECOYS, _MADE_DECOYS)] for key, text in texts.items()}
+    library = library[[len(lists[key]) > _FEWEST_DECOYS for key in library.key]]
+    ions = library.drop_duplicates(["key", "adduct", "laboratory", "instrument"]).groupby(["key", "adduct"]).size()
+    for _, run in library.groupby(["laboratory", "instrument"]):
+        rows, spectra, times = [], [], dict(zip(run.key.unique(), np.linspace(1, 140, run.key.nunique()), strict=True))
+        for at, ((key, adduct), own) in enumerate(run.groupby(["key", "adduct"])):
+            alike = [one for one in own.spectrum if one.collision.unit == own.spectrum.iloc[0].collision.unit]
+            spectra += [replace(one, id=str(at), rt_min=times[key], structure="") for one in alike[: 1 + 2 * (at % 2)]]
+            rows += [(str(at), text, text == lists[key][0], ions[key, adduct] ** -0.5) for text in lists[key]]
+        yield load_study(pd.DataFrame(rows, columns=["feature_id", "smiles", "right", "weight"]), spectra)

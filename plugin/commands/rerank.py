@@ -1,6 +1,5 @@
 """`rerank` and `annotate`."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
@@ -10,7 +9,7 @@ import numpy as np
 from elute.chem.adducts import adduct_named
 from elute.commands.running import command
 from elute.io.output import write_frame
-from elute.io.sources import as_spectra, as_table, headers_by_role
+from elute.io.sources import as_spectra, as_table, headers_by_role, listed
 from elute.io.text import format_suffix
 from elute.library_search import search_library
 from elute.mztab import Sources, write_mztab
@@ -44,7 +43,7 @@ def study_of(options: RerankOptions) -> Study:
 
 @command(AnnotateOptions)
 def annotate(options: AnnotateOptions) -> Ranking:
-    adducts = [adduct_named(name) for name in _listed(options.adduct)]
+    adducts = [adduct_named(name) for name in listed(options.adduct)]
     features = features_of(as_spectra(options.spectra, options.spectra_rt_unit))
     folder = Path(options.index_folder) if options.index_folder else None
     with open_database(options.database, options.column, folder, options) as database:
@@ -63,12 +62,8 @@ def annotate(options: AnnotateOptions) -> Ranking:
     return written(ranking, options)
 
 
-def _listed(given: Sequence[str] | str) -> list[str]:
-    return [given] if isinstance(given, str) else list(given)
-
-
 def ranked(study: Study, options: RankingOptions) -> Ranking:
-    names = chosen_evidence(_listed(options.evidence), _listed(options.without))
+    names = chosen_evidence(listed(options.evidence), listed(options.without))
     weights = Weights.read(Path(options.weights) if options.weights else None)
     answers = None if options.answers is None else as_table(options.answers)
     if options.library is not None:

@@ -13,12 +13,13 @@ from elute.ranking.result import Ranking
 from elute.ranking.tables import candidate_table, feature_table
 from elute.ranking.weighing import weigh
 
-# In the order of weighing. Retention is last, because it may take its anchors from what the others find.
-BUILT_IN = ("score", "spectrum", "precursor", "library", "retention")
+# In the order of weighing. Plugins come between the two: the last build on what the others find.
+_OWN_EVIDENCE, _RUN_EVIDENCE = ("score", "spectrum", "precursor", "ionisation", "library"), ("coelution", "retention")
+BUILT_IN = (*_OWN_EVIDENCE, *_RUN_EVIDENCE)
 
 
 def chosen_evidence(added: Sequence[str], without: Sequence[str]) -> list[str]:
-    names = [*BUILT_IN[:-1], *(name for name in dict.fromkeys(added) if name not in BUILT_IN), BUILT_IN[-1]]
+    names = [*_OWN_EVIDENCE, *(name for name in dict.fromkeys(added) if name not in BUILT_IN), *_RUN_EVIDENCE]
     for name in without:
         if name not in names:
             raise InputError(f"--without should name one of {', '.join(names)}, not {name!r}")

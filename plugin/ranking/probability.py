@@ -8,7 +8,7 @@ from elute.arrays import Floats
 from elute.ranking.lists import Lists
 
 TERMS = ("spectrum", "spectrum_fit", "retention_fit", "certainty", "length")
-_WEIGHED_APART = ("score", "spectrum", "retention")
+_WEIGHED_APART = ("score", "spectrum", "coelution", "retention")
 _EXPECTED_LISTED, _PRIOR_FEATURES = 0.75, 12
 
 

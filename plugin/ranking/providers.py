@@ -14,7 +14,9 @@ _SUMMARIES = {
     "score": "The other tool's score, on the scale that the run bears out",
     "spectrum": "The likelihood of the measured peaks under the predicted spectrum",
     "precursor": "The fit of the precursor's mass, and how common the adduct is",
+    "ionisation": "Whether the structure's functional groups would form the ion",
     "library": "A match with a measured spectrum in --library",
+    "coelution": "The evidence of other ions of the same candidate that elute with it",
     "retention": "The likelihood of the retention time",
 }
 

@@ -57,6 +57,10 @@ class Standings:
         return np.array([feature.precursor_mz for feature in self.study.features], float)[self.lists.owner]
 
     @cached_property
+    def ion_mz(self) -> Floats:
+        return np.array([ion.mz for ion in self.ions], float)
+
+    @cached_property
     def rt_min(self) -> Floats:
         return np.array([feature.rt_min for feature in self.study.features], float)[self.lists.owner]
 

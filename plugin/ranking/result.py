@@ -1,7 +1,9 @@
 """What `rerank` and `annotate` return."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
+from itertools import compress
 from typing import cast
 
 import numpy as np
@@ -11,7 +13,7 @@ from elute.chem.structures import Structures
 from elute.ranking.evidence.retention import RetentionFit
 from elute.ranking.evidence.spectrum import SpectrumLikelihood
 from elute.ranking.ions import Ion
-from elute.ranking.measuring import CHUNK_STRUCTURES, owners
+from elute.ranking.measuring import owners
 from elute.ranking.records import Batch, Finding
 from elute.ranking.spectra.mirrors import Mirror
 from elute.records.studies import Study
@@ -35,19 +37,16 @@ class Ranking:
         """The calibration and its anchors, if retention was used."""
         return cast(RetentionFit, self.findings["retention"].details) if "retention" in self.findings else None
 
-    def mirrors(self, rows: Sequence[int], most_peaks: int = 40) -> list[Mirror | None]:
-        """These candidates' spectra at the run's fitted energy; None for one whose spectrum was not scored."""
-        mirrors: list[Mirror | None] = [None] * len(rows)
-        if "spectrum" not in self.findings:
-            return mirrors
-        finding = self.findings["spectrum"]
-        scorer, owner = cast(SpectrumLikelihood, finding.details), owners(self.study)
-        scored = [at for at, row in enumerate(rows) if row < len(owner) and not np.isnan(finding.log_ratio[row])]
-        for start in range(0, len(scored), CHUNK_STRUCTURES):
-            places = scored[start : start + CHUNK_STRUCTURES]
-            own = [rows[at] for at in places]
-            features = [self.study.features[owner[row]] for row in own]
-            batch = Batch(self.structures.take(own), [self.ions[row] for row in own], features)
-            for at, mirror in zip(places, scorer.mirrors(batch, most_peaks), strict=True):
-                mirrors[at] = mirror
-        return mirrors
+    def mirror_task(self, rows: Sequence[int], most_peaks: int = 40) -> Callable[[], list[Mirror | None]]:
+        """A call, which pickles, for these candidates' spectra; None for one whose spectrum was not scored."""
+        finding, owner = self.findings.get("spectrum"), owners(self.study)
+        is_scored = [finding is not None and row < len(owner) and not np.isnan(finding.log_ratio[row]) for row in rows]
+        own = list(compress(rows, is_scored))
+        features = [self.study.features[owner[row]] for row in own]
+        batch = Batch(self.structures.take(own), [self.ions[row] for row in own], features)
+        return partial(_mirrors, cast(SpectrumLikelihood, finding and finding.details), batch, is_scored, most_peaks)
+
+
+def _mirrors(scorer: SpectrumLikelihood, batch: Batch, is_scored: list[bool], most_peaks: int) -> list[Mirror | None]:
+    mirrors = iter(scorer.mirrors(batch, most_peaks) if batch.ions else ())
+    return [next(mirrors) if scored else None for scored in is_scored]

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, fields
 from pathlib import Path
 from typing import Self
 
@@ -19,6 +19,8 @@ class Weights:
     """Each part maps the names of its terms to their weights."""
 
     spectrum: Mapping[str, float]
+    ionisation: Mapping[str, float]
+    coelution: Mapping[str, float]
     retention: Mapping[str, float]
     library: Mapping[str, float]
     listed: Mapping[str, float]  # the log odds that a feature's list holds its answer
@@ -33,7 +35,7 @@ class Weights:
             stored = json.loads(text)
             if stored.pop("format_version") != FORMAT_VERSION:
                 raise ValueError(path)
-            parts = ("spectrum", "retention", "library", "listed")
+            parts = (part.name for part in fields(cls) if part.name != "fitted_on")
             weights = {part: {term: float(stored[part][term]) for term in shipped[part]} for part in parts}
         except (ValueError, KeyError, TypeError, AttributeError):
             raise InputError(

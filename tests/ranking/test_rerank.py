@@ -33,7 +33,7 @@ def test_spectra_find_the_answers_and_every_row_comes_back(study):
 
 
 def test_a_precursor_peak_alone_says_nothing(study):
-    table = study.without_fragments().rerank().table
+    table = study.without_fragments().rerank(without="ionisation").table
     assert set(table.elute_rank) == {1}
     assert table.evidence_spectrum.isna().all()
     assert set(table.status) == {"the spectrum has no fragments"}
@@ -193,7 +193,7 @@ def test_answers_are_reported_and_change_nothing(study, column):
 
 def test_a_mirror_shows_which_peaks_are_explained(study):
     rows = pd.concat([study.candidates, pd.DataFrame({"feature_id": ["F0"], "smiles": "?"})], ignore_index=True)
-    right, unusable = study.rerank(rows).mirrors([int(study.candidates.right.argmax()), len(rows) - 1])
+    right, unusable = study.rerank(rows).mirror_task([int(study.candidates.right.argmax()), len(rows) - 1])()
     assert unusable is None
     assert right.measured_mz[right.explains] == pytest.approx(right.predicted_mz, abs=0.002)
     assert right.predicted_intensity.max() == 1

@@ -21,7 +21,7 @@ class Precursor(Evidence):
     def weigh(self, measured: Measured, standings: Standings) -> Finding:
         lists = standings.lists
         one_ppm = ppm_da(standings.precursor_mz)
-        error_ppm = (standings.precursor_mz - np.array([ion.mz for ion in standings.ions])) / one_ppm
+        error_ppm = (standings.precursor_mz - standings.ion_mz) / one_ppm
         is_known = ~np.isnan(error_ppm)
         if not is_known.any():
             return Finding(error_ppm)

@@ -5,19 +5,24 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from elute.arrays import Array, Floats, Ints
+from elute.arrays import Floats, Ints
+from elute.batches.calibration import in_own_batches
+from elute.batches.injections import read_injections
 from elute.errors import InputError
 from elute.interfaces import Calibration, Evidence
 from elute.io.numbers import check_times
+from elute.io.roles import role_of
+from elute.io.sources import headers_by_role
+from elute.io.tables import Table
 from elute.notes import say
+from elute.ranking.leaders import FOLDS, confident_leaders, folds
 from elute.ranking.records import Batch, Finding, Measured, Standings, Task
-from elute.records.retention import RetentionOrder, RetentionTimes
+from elute.records.retention import Injection, RetentionOrder, RetentionTimes
 from elute.retention import timing
-from elute.retention.anchors import AnchorRow, as_anchors
+from elute.retention.anchors import as_anchors
 
-_FOLDS = 5
-_MOST_LEADERS, _LEAST_PROBABILITY = 200, 0.15
 _PREDICTED_AT_ONCE = 4096
+_INJECTION_ROLES = ("batch", "injection_order")
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,7 +54,7 @@ class Retention(Evidence):
         if chosen.anchor_rows:
             chosen.timer()  # refuses anchors from another method, before the long work
         span_min = float(np.fmax(timing.run_min(chosen.method), np.nanmax(rt_min)))
-        return RetentionLikelihood(chosen, span_min, task.weights.retention)
+        return RetentionLikelihood(chosen, span_min, task.weights.retention, _injections(task))
 
 
 def _order(measured: Measured, rows: Ints) -> RetentionOrder:
@@ -57,30 +62,18 @@ def _order(measured: Measured, rows: Ints) -> RetentionOrder:
     return RetentionOrder(measured["roi"][rows], spread, traits, bool(measured["is_solvent_strength"][rows].all()))
 
 
-def _anchor_name(standings: Standings, feature: int) -> str:
-    return f"feature {standings.study.features[feature].id}"
-
-
-def _confident_leaders(standings: Standings) -> list[AnchorRow]:
-    """The surest leaders, each structure once."""
-    leaders, owner = standings.leaders, standings.lists.owner
-    leaders = leaders[standings.structures.usable[leaders] & (standings.rt_min[leaders] > 0)]
-    chance = (standings.probability / standings.lists.row_share).round(4)
-    anchors: dict[bytes, AnchorRow] = {}
-    for row in leaders[np.argsort(-chance[leaders], kind="stable")].tolist():
-        if chance[row] >= _LEAST_PROBABILITY and len(anchors) < _MOST_LEADERS:
-            text, name = standings.structures.texts[row], _anchor_name(standings, owner[row])
-            anchor = AnchorRow(name, text, float(standings.rt_min[row]), float(chance[row]))
-            anchors.setdefault(standings.structures.graphs[row].tobytes(), anchor)
-    return list(anchors.values())
-
-
-def _folds(standings: Standings) -> Ints:
-    """A fold for each feature. One compound may give several features, so those of one nominal mass share a fold."""
-    leaders, folds = standings.leaders, np.zeros(standings.lists.count, int)
-    nominal_da = np.nan_to_num(standings.structures.take(leaders).masses_da).round().astype(int)
-    folds[standings.lists.owner[leaders]] = nominal_da % _FOLDS
-    return folds
+def _injections(task: Task) -> list[Injection]:
+    """When each feature was measured: the first that its rows say."""
+    frame, named = task.study.candidates.table, headers_by_role(task.options.column)
+    roles = {role: header for role, header in named.items() if role in _INJECTION_ROLES and header in frame}
+    wanted = [header in roles.values() or role_of(str(header)) in _INJECTION_ROLES for header in frame.columns]
+    if not any(wanted):
+        return [Injection()] * len(task.study.features)
+    by_row = read_injections(Table.from_frame(frame.loc[:, wanted], roles))
+    is_stated = np.array([bool(one.batch) or not np.isnan(one.order) for one in by_row])
+    return [
+        by_row[one.rows[is_stated[one.rows].argmax()]] if len(one.rows) else Injection() for one in task.study.features
+    ]
 
 
 @dataclass(frozen=True, eq=False)
@@ -88,6 +81,7 @@ class RetentionLikelihood(Evidence):
     retention: timing.Retention
     span_min: float
     weights: Mapping[str, float]
+    injections: list[Injection]  # of the features
 
     def measure(self, batch: Batch) -> Measured:
         distinct, places = batch.structures.distinct()
@@ -98,28 +92,30 @@ class RetentionLikelihood(Evidence):
     def weigh(self, measured: Measured, standings: Standings) -> Finding:
         retention, usable = self.retention, np.flatnonzero(standings.structures.usable)
         if not retention.anchor_rows:
-            rows, anchors = as_anchors(_confident_leaders(standings))
+            rows, anchors = as_anchors(confident_leaders(standings, self.injections))
             retention = replace(retention, anchors=anchors, anchor_rows=rows)
             say(f"there are no anchors, so {len(rows)} confident leaders are used, each for the other features")
         order = retention.order(retention.anchors.structures) if retention.anchor_rows else _order(measured, usable[:0])
         order = replace(order, is_solvent_strength=_order(measured, usable[:1]).is_solvent_strength)
 
-        folds = _folds(standings)
-        fold_of = {_anchor_name(standings, feature): fold for feature, fold in enumerate(folds.tolist())}
-        anchor_folds = np.array([fold_of.get(row.name, -1) for row in retention.anchor_rows], int)
+        row_folds, anchor_folds = folds(standings, retention.anchor_rows)
         median_min, low_min, high_min = np.full((3, len(standings.ions)), np.nan)
         times = RetentionTimes(median_min, low_min, high_min, [])
         remarks = np.full(len(standings.ions), "", object)
         try:
             whole = retention.fit(retention.anchors, order)
-            for fold in range(_FOLDS):
+            for fold in range(FOLDS):
                 others = np.flatnonzero(anchor_folds != fold)
                 calibration = whole
                 if len(others) < len(anchor_folds):
                     anchors = as_anchors(retention.anchor_rows[at] for at in others)[1]
                     calibration = retention.fit(anchors, order.take(others))
-                own = usable[folds[standings.lists.owner[usable]] == fold]
-                _fill(times, remarks, calibration, measured, standings, own)
+                own = usable[row_folds[usable] == fold]
+                for start in range(0, len(own), _PREDICTED_AT_ONCE):
+                    some = own[start : start + _PREDICTED_AT_ONCE]
+                    part = self._times(calibration, measured, standings, some)
+                    median_min[some], low_min[some], high_min[some] = part.median_min, part.low_min, part.high_min
+                    remarks[some] = part.remarks
         except InputError as error:
             say(f"retention is left out of the ranking: {error}")
             return Finding(np.full(len(standings.ions), np.nan))
@@ -136,17 +132,6 @@ class RetentionLikelihood(Evidence):
             RetentionFit(retention, order, whole, log_density),
         )
 
-
-def _fill(
-    times: RetentionTimes,
-    remarks: Array,
-    calibration: Calibration,
-    measured: Measured,
-    standings: Standings,
-    rows: Ints,
-) -> None:
-    for start in range(0, len(rows), _PREDICTED_AT_ONCE):
-        some = rows[start : start + _PREDICTED_AT_ONCE]
-        part = calibration.predict(standings.structures.take(some), _order(measured, some))
-        times.median_min[some], times.low_min[some], times.high_min[some] = part.median_min, part.low_min, part.high_min
-        remarks[some] = part.remarks
+    def _times(self, calibration: Calibration, measured: Measured, standings: Standings, rows: Ints) -> RetentionTimes:
+        times = calibration.predict(standings.structures.take(rows), _order(measured, rows))
+        return in_own_batches(calibration, times, [self.injections[at] for at in standings.lists.owner[rows].tolist()])
