@@ -41,7 +41,7 @@ class MzTabReader:
         else:
             candidates = _read_evidence(sections, source.path, source)
             measure = metadata.get("id_confidence_measure[1]", "")
-        say_if_top_only(candidates, str(source.path), "export every candidate, or give the search tool's own table")
+        say_if_top_only(candidates, source, "export every candidate, or give the search tool's own table")
         if "score" not in source.columns and re.search(r"(?i)error|delta", measure):  # signed, and best at zero
             return replace(candidates, scores=-abs(candidates.scores))
         return candidates

@@ -93,7 +93,7 @@ def _read_summary(table: Table, source: CandidateSource) -> Candidates:
     elif table.header("feature_id") is None and table.header("precursor_mz") is None:  # one compound's list, alone
         table = table.with_constants({"feature_id": source.path.resolve().parent.name if source.path else "1"})
     candidates = table_candidates(table, source.rt_unit, SCORE_KIND, ids)
-    say_if_top_only(candidates, table.source, _EXPORT_MORE)
+    say_if_top_only(candidates, source, _EXPORT_MORE)
     return candidates
 
 

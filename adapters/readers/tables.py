@@ -11,11 +11,13 @@ from elute.io.spectra.blocks import Block, to_spectra
 from elute.notes import say
 from elute.records.studies import Candidates
 
+_NO_SPECTRAL_MATCH = ("w/o MS2", "no MS2", "low score")  # MS-DIAL's prefixes to a name
 
-def say_if_top_only(candidates: Candidates, source: str, remedy: str) -> None:
+
+def say_if_top_only(candidates: Candidates, source: CandidateSource, remedy: str) -> None:
     listed = [name for name, text in zip(candidates.feature_ids, candidates.structures, strict=True) if text]
-    if listed and len(set(listed)) == len(listed):
-        say(f"{source} has one candidate for each feature, so there is nothing to rerank; {remedy}")
+    if listed and len(set(listed)) == len(listed) and not source.as_hits:
+        say(f"{source.path or 'the table'} has one candidate for each feature, so there is nothing to rerank; {remedy}")
 
 
 class PlainReader:
@@ -29,8 +31,12 @@ class PlainReader:
             )
         if source.suffix in (".mgf", ".msp", ".mzml", ".ms"):
             raise InputError(f"{source.path} holds spectra, not candidates; give it to --spectra, or to elute annotate")
-        candidates = table_candidates(source.table, source.rt_unit)
-        say_if_top_only(candidates, source.table.source, "give all of a feature's candidates the same feature_id")
+        table = source.table
+        if source.as_hits and table.header("feature_id") is None:
+            table.require("rt")
+            table = table.with_defaults(feature_id=table.header("rt") or ())
+        candidates = table_candidates(table, source.rt_unit)
+        say_if_top_only(candidates, source, "give all of a feature's candidates the same feature_id")
         return candidates
 
 
@@ -42,7 +48,7 @@ class GnpsReader:
         # Precursor_MZ is the library's.
         table = source.table.with_defaults(feature_id="#Scan#", score="MQScore", rt="RT_Query", precursor_mz="SpecMZ")
         candidates = table_candidates(table, source.rt_unit or "s", "cosine")
-        say_if_top_only(candidates, table.source, "search again with more top hits per spectrum (Top-K)")
+        say_if_top_only(candidates, source, "search again with more top hits per spectrum (Top-K)")
         return replace(candidates, structures=[_gnps_structure(text) for text in candidates.structures])
 
 
@@ -56,11 +62,12 @@ class MsDialReader:
         return {"alignment id", "average mz"} <= source.headers
 
     def read(self, source: CandidateSource) -> Candidates:
+        score = ("Weighted dot product" if source.as_hits else "Total score", "Dot product")
         table = source.table.with_defaults(
-            feature_id="Alignment ID", score=("Total score", "Dot product"), adduct=("Adduct type", "Adduct ion name")
+            feature_id="Alignment ID", score=score, adduct=("Adduct type", "Adduct ion name")
         )
         candidates = table_candidates(table, source.rt_unit)
-        say_if_top_only(candidates, table.source, "export the spectra as MSP and give them to elute annotate")
+        say_if_top_only(candidates, source, "export the spectra as MSP and give them to elute annotate")
         inline: dict[str, Block] = {}
         for row, peaks in enumerate(table.texts("MS/MS spectrum")):
             if not is_missing(peaks):
@@ -68,6 +75,10 @@ class MsDialReader:
                 fields |= {"precursormz": str(candidates.precursor_mz[row]), "rtinminutes": str(candidates.rt_min[row])}
                 inline.setdefault(fields["feature_id"], Block(fields, peaks.replace(":", "\t").split(" ")))
         scores = np.where(candidates.scores < 0, np.nan, candidates.scores)
+        if source.as_hits:
+            scores[[name.startswith(_NO_SPECTRAL_MATCH) for name in table.texts("Metabolite name")]] = np.nan
+            best = np.nanmax(scores, initial=0)
+            scores /= 1000 if best > 100 else 100 if best > 1.001 else 1  # each version has its own scale
         return replace(candidates, scores=scores, spectra=list(to_spectra(inline.values(), table.source)))
 
 
@@ -89,5 +100,5 @@ class MzmineReader:
         if table.header("smiles") is None and table.header("inchi") is None:
             raise InputError(f"{table.source} lists features but no structures; give the MGF to elute annotate instead")
         candidates = table_candidates(table, source.rt_unit or "min", "cosine")
-        say_if_top_only(candidates, table.source, "give the MGF to elute annotate, or to SIRIUS")
+        say_if_top_only(candidates, source, "give the MGF to elute annotate, or to SIRIUS")
         return candidates

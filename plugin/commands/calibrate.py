@@ -83,6 +83,8 @@ class CalibrationFit:
 @command(CalibrateOptions)
 def calibrate(options: CalibrateOptions) -> CalibrationFit:
     retention = chosen_retention(options)
+    if retention is None and options.library is not None:
+        raise InputError("calibrate needs the run's --method")
     calibration = retention.timer().calibration if retention and retention.anchor_rows else None
     if retention is None or calibration is None:
         raise InputError("calibrate needs anchors: give --anchors, --hits, or --spectra with --library")

@@ -95,13 +95,15 @@ def _base(options: PlanOptions) -> Retention:
 
 def _tried(options: PlanOptions, retention: Retention) -> list[Variant]:
     base = retention.method
-    columns, phs, ramps = listed(options.try_column), options.try_ph, listed(options.try_gradient)
-    if not (columns or phs or ramps or options.compare):
+    columns, ramps = listed(options.try_column), listed(options.try_gradient)
+    phs: list[float] = np.atleast_1d(options.try_ph).tolist()
+    compared = options.compare if isinstance(options.compare, list | tuple) else [options.compare]
+    if not (columns or phs or ramps or compared):
         known = [one for one in retention.predictor.load().known_columns() if one.mode == base.mode]
         columns = [one.name for one in sorted(known, key=lambda one: (-one.data_sets, one.name))[:_USUAL_COLUMNS]]
         phs = [ph for ph in USUAL_PHS if abs(ph - base.ph) > 0.7]
         ramps = USUAL_RAMPS[base.mode] if len(base.eluents) > 1 else ()
-    if (len(columns) + 1) * (len(phs) + 1) * (len(ramps) + 1) + len(options.compare) > MOST_METHODS:
+    if (len(columns) + 1) * (len(phs) + 1) * (len(ramps) + 1) + len(compared) > MOST_METHODS:
         raise InputError(f"a plan tries {MOST_METHODS:,} methods at most")
     if any(ph > 8 for ph in phs):
         notes.say("many columns do not last above pH 8: check yours before you run it there")
@@ -110,7 +112,7 @@ def _tried(options: PlanOptions, retention: Retention) -> list[Variant]:
         for name in columns
     ]
     tried = variants(base, [method.column.name for method in named], phs, ramps)
-    for number, source in enumerate(options.compare, 1):
+    for number, source in enumerate(compared, 1):
         label = Path(source).name if isinstance(source, str | PathLike) else f"compared method {number}"
         method = _known(as_method(source), retention)
         if not method.gradient:

@@ -13,7 +13,7 @@ from elute.chem.structures import Structures
 from elute.commands.rows import Rows, as_frame, written
 from elute.commands.running import streaming_command
 from elute.errors import InputError
-from elute.io.sources import structure_chunks
+from elute.io.sources import likely_rows, structure_chunks
 from elute.options.predicting import PredictRtOptions
 from elute.parallel import map_chunks
 from elute.records.retention import Injection
@@ -22,7 +22,7 @@ from elute.retention.timing import Timer, chosen_retention
 if TYPE_CHECKING:
     import pandas as pd
 
-_CHUNK_ROWS = 500
+CHUNK_ROWS = 500
 
 
 def _collect(options: PredictRtOptions, chunks: Iterable[Rows]) -> pd.DataFrame:
@@ -31,19 +31,18 @@ def _collect(options: PredictRtOptions, chunks: Iterable[Rows]) -> pd.DataFrame:
 
 @streaming_command(PredictRtOptions, _collect)
 def predict_rt(options: PredictRtOptions) -> Iterator[Rows]:
-    tables, kept = tee(structure_chunks(options.structures, options.column, _CHUNK_ROWS))
+    tables, kept = tee(structure_chunks(options.structures, options.column, CHUNK_ROWS))
     retention = chosen_retention(options)
     if retention is None:
         raise InputError("predict-rt needs --method or --calibration")
     timer = retention.timer()
     chunks = ((table.structures(), injections_for(timer.calibration, table)) for table in tables)
-    added = map_chunks(
-        partial(_columns, timer), chunks, options, label="Retention times", size=lambda chunk: len(chunk[0])
-    )
+    predict, total = partial(retention_columns, timer), partial(likely_rows, options.structures)
+    added = map_chunks(predict, chunks, options, label="Retention times", total=total, size=lambda chunk: len(chunk[0]))
     return written((Rows(table, columns) for columns, table in zip(added, kept, strict=True)), options.out)
 
 
-def _columns(timer: Timer, chunk: tuple[list[str], list[Injection] | None]) -> dict[str, Any]:
+def retention_columns(timer: Timer, chunk: tuple[list[str], list[Injection] | None]) -> dict[str, Any]:
     texts, injections = chunk
     structures = Structures.parse(texts)
     roi, times = timer.predict(structures)

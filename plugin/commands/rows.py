@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import nullcontext
 from itertools import chain
-from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -13,6 +12,7 @@ import numpy as np
 
 from elute import notes
 from elute.io.output import extended_headers, table_writer
+from elute.io.sources import is_frame
 from elute.io.tables import Table
 from elute.options.sources import FilePath, StructuresSource
 
@@ -43,11 +43,12 @@ def written(chunks: Iterable[Rows], out: FilePath | None) -> Iterator[Rows]:
 
 
 def as_frame(source: StructuresSource, chunks: Sequence[Rows]) -> pd.DataFrame:
-    """The chunks as one table. A DataFrame that was given keeps its index and its types."""
+    """The chunks as one table. A DataFrame that was given keeps its index and its types, and a Series its index."""
     import pandas as pd
 
-    if isinstance(source, str | PathLike | list):
-        source = pd.concat([chunk.own.frame() for chunk in chunks], ignore_index=True)
+    if not is_frame(source):
+        own = pd.concat([chunk.own.frame() for chunk in chunks], ignore_index=True)
+        source = own.set_axis(source.index) if isinstance(source, pd.Series) else own
     added = {header: _joined([chunk.added[header] for chunk in chunks]) for header in chunks[0].added}
     renamed = extended_headers(chunks[0].own.headers, list(added))
     headers = [own if str(own) == new else new for own, new in zip(source.columns, renamed, strict=False)]

@@ -27,6 +27,7 @@ class CandidateSource:
     given: Path | pd.DataFrame
     columns: Mapping[str, str] = field(default_factory=dict)  # role: header
     rt_unit: TimeUnit | None = None
+    as_hits: bool = False  # its rows are wanted as anchors, not for reranking, and scores should be cosines
 
     @property
     def path(self) -> Path | None:

@@ -1,17 +1,24 @@
 """Inputs as the commands take them: a file, or the same thing in memory."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from __future__ import annotations
+
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from itertools import chain
 from os import PathLike
 from pathlib import Path
+from typing import TYPE_CHECKING, TypeGuard
 
 from elute.errors import InputError
 from elute.io.numbers import TimeUnit
+from elute.io.output import cell_texts
 from elute.io.roles import ROLES
 from elute.io.tables import SDF_SUFFIXES, WORKBOOK_SUFFIXES, Table, read_chunks, read_table
 from elute.io.text import format_suffix, read_lines
 from elute.options.sources import ColumnRoles, SpectraSource, StructuresSource
 from elute.records.spectra import Spectrum
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 
 def headers_by_role(given: ColumnRoles) -> dict[str, str]:
@@ -23,12 +30,19 @@ def headers_by_role(given: ColumnRoles) -> dict[str, str]:
 
 
 def as_table(source: StructuresSource, columns: ColumnRoles = ()) -> Table:
-    """A list is taken as a column of SMILES or InChI."""
+    """A list, a Series or an array is taken as a column of SMILES or InChI."""
     if isinstance(source, str | PathLike):
         return read_table(Path(source), headers_by_role(columns))
-    if isinstance(source, list):
-        return Table("the structures", ["smiles"], [list(map(str, source))])
-    return Table.from_frame(source, headers_by_role(columns))
+    if is_frame(source):
+        return Table.from_frame(source, headers_by_role(columns))
+    if isinstance(source, Mapping) or not isinstance(source, Collection):
+        raise InputError(f"give a file, a DataFrame or a list of structures, not a {type(source).__name__}")
+    return Table("the structures", ["smiles"], [cell_texts(source)])
+
+
+def is_frame(source: object) -> TypeGuard[pd.DataFrame]:
+    """Without importing pandas."""
+    return hasattr(source, "iloc") and hasattr(source, "columns")
 
 
 def structure_chunks(source: StructuresSource, columns: ColumnRoles, rows: int) -> Iterator[Table]:

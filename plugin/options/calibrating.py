@@ -30,12 +30,15 @@ class PlanOptions(TableOptions, RetentionOptions, ReportOptions):
     out: Annotated[FilePath | None, Option("The methods, best first.", writes=TABLES)] = None
     peaks: Annotated[FilePath | None, Option("Each compound's peak under each method.", writes=TABLES)] = None
     try_column: Annotated[Sequence[str] | str, Option("A column to try. Repeat it for several.", metavar="NAME")] = ()
-    try_ph: Annotated[Sequence[float], Option("A pH to try. Repeat it for several.", minimum=1, maximum=12)] = ()
+    try_ph: Annotated[
+        Sequence[float] | float, Option("A pH to try. Repeat it for several.", minimum=1, maximum=12)
+    ] = ()
     try_gradient: Annotated[
         Sequence[str] | str,
         Option("A ramp to try, in % of the strong eluent: `5-60`, or `5-60/20` for 20 minutes.", metavar="RAMP"),
     ] = ()
     compare: Annotated[
-        Sequence[MethodSource], Option("A whole method to try, with its gradient inside.", reads=("yaml",))
+        list[MethodSource] | tuple[MethodSource, ...] | MethodSource,
+        Option("A whole method to try, with its gradient inside.", reads=("yaml",)),
     ] = ()
     isomers_only: Annotated[bool, Option("Only compounds of equal mass need separating, as in MS.")] = False

@@ -74,7 +74,10 @@ class RetentionOptions(RetentionModelOptions):
     ] = None
     anchors_rt_unit: Annotated[RtUnit, Option("The unit of the standards' times, if their table does not say.")] = None
     anchors_column: Annotated[
-        ColumnRoles, Option("Names a column of the standards, as in `rt=Apex`.", metavar="ROLE=HEADER", advanced=True)
+        ColumnRoles,
+        Option(
+            "Names a column of the standards, else of the hits, as in `rt=Apex`.", metavar="ROLE=HEADER", advanced=True
+        ),
     ] = ()
     hits: Annotated[TableSource | None, Option("Library hits of a run, to use as anchors.", reads=TABLES)] = None
     spectra: Annotated[SpectraSource | None, Option("The run's MS2 spectra.", reads=SPECTRA)] = None

@@ -1,6 +1,6 @@
 """What an option that names a file also takes in Python, and the formats that it reads."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from os import PathLike
 from typing import TYPE_CHECKING, Literal, TypeAlias
 
@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from elute.records.spectra import Spectrum
 
     TableSource: TypeAlias = FilePath | pd.DataFrame
-    StructuresSource: TypeAlias = TableSource | list[str]
+    StructuresSource: TypeAlias = TableSource | Collection[str]
     SpectraSource: TypeAlias = FilePath | Sequence[Spectrum]
     MethodSource: TypeAlias = FilePath | Mapping[str, object] | Method
 else:  # `elute --help` cannot wait for pandas

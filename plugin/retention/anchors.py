@@ -1,8 +1,7 @@
 """Anchors from standards, from a table of library hits, or from a run's spectra and a library."""
 
-from collections.abc import Iterable, Sequence
-from os import PathLike
-from pathlib import Path
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import NamedTuple
 
 import numpy as np
@@ -13,14 +12,20 @@ from elute.errors import InputError
 from elute.io.numbers import check_times, parse_numbers
 from elute.io.output import cell_texts
 from elute.io.roles import squeezed
-from elute.io.sources import as_spectra, as_table, row_names
+from elute.io.sources import as_spectra, as_table, headers_by_role, row_names
 from elute.notes import say
 from elute.options.groups import RetentionOptions
 from elute.records.retention import Anchors, Injection
 from elute.retention.naps import naps_smiles
 
 MOST_ANCHORS = 5_000
-_MATCHED_PEAKS_HEADERS = ("sharedpeaks", "matchedpeaks", "matches", "spectraldbmatchesnmatchingsignals")
+_MATCHED_PEAKS_HEADERS = (
+    "sharedpeaks",
+    "matchedpeaks",
+    "matchedpeakscount",
+    "matches",
+    "spectraldbmatchesnmatchingsignals",
+)
 
 
 class AnchorRow(NamedTuple):
@@ -58,18 +63,24 @@ def as_anchors(rows: Iterable[AnchorRow]) -> tuple[list[AnchorRow], Anchors]:
     return kept, Anchors(structures.take(order), rt_min, confidence, injections)
 
 
+@contextmanager
+def _naming_the_option() -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        raise InputError(str(error).replace("--column", "--anchors-column")) from None
+
+
 def read_standards(options: RetentionOptions, run_min: float) -> list[AnchorRow]:
     if options.anchors is None:
         return []
-    try:
+    with _naming_the_option():
         table = as_table(options.anchors, options.anchors_column)
         table.require("rt")
         labels = row_names(table)
         by_name = list(map(naps_smiles, labels))
         has_structures = table.header("smiles") or table.header("inchi") or not any(by_name)
         texts = table.structures() if has_structures else by_name
-    except InputError as error:
-        raise InputError(str(error).replace("--column", "--anchors-column")) from None
     rt_min = table.minutes("rt", options.anchors_rt_unit, "--anchors-rt-unit").values
     check_times(rt_min, run_min, table.source, "--anchors-rt-unit")
     confidence = table.numbers("confidence").values
@@ -88,16 +99,18 @@ def read_hits(options: RetentionOptions, run_min: float) -> list[AnchorRow]:
     """The best hits in another tool's table."""
     if options.hits is None:
         return []
-    from elute.studies import load_study
+    from elute.studies import load_study, read_candidates
 
+    with _naming_the_option():
+        columns = headers_by_role(options.anchors_column if options.anchors is None else ())
+        hits = read_candidates(options.hits, None, columns, options.rt_unit, as_hits=True)
+    needs_times = options.spectra is not None and np.isnan(hits.rt_min).all()
     study = load_study(
-        Path(options.hits) if isinstance(options.hits, str | PathLike) else options.hits,
-        None if options.spectra is None else as_spectra(options.spectra, options.spectra_rt_unit),
-        rt_unit=options.rt_unit,
-        run_min=run_min,
+        hits, options.spectra if needs_times else None, spectra_rt_unit=options.spectra_rt_unit, run_min=run_min
     )
-    hits = study.candidates
-    if not np.isfinite(hits.scores).any() or np.nanmax(hits.scores) > 2 or np.nanmax(hits.scores) < 0:
+    if not any(feature.rt_min > 0 for feature in study.features):
+        raise InputError("--hits holds no retention times; give the run's --spectra too, which have them")
+    if not np.isfinite(hits.scores).any() or not 0 <= np.nanmax(hits.scores) <= 1.001:
         raise InputError("--hits needs scores from 0 to 1, such as cosines; give a table without them as --anchors")
     counts = next((hits.table[key] for key in hits.table if squeezed(str(key)) in _MATCHED_PEAKS_HEADERS), None)
     has_few_peaks = np.zeros(len(hits.scores), bool)

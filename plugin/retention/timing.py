@@ -16,6 +16,7 @@ from elute.lc.columns import match_column
 from elute.notes import say
 from elute.options.groups import RetentionModelOptions, RetentionOptions
 from elute.options.sources import MethodSource, TableSource
+from elute.parallel import one_thread
 from elute.records.methods import Method
 from elute.records.retention import Anchors, RetentionOrder, RetentionTimes
 from elute.registry import CALIBRATORS, ROI_PREDICTORS, Choice
@@ -66,7 +67,8 @@ class Retention:
 
     def fit(self, anchors: Anchors, order: RetentionOrder) -> Calibration:
         """Calibrate with any anchors. Raises InputError if there are too few."""
-        return fit_across_batches(self.calibrator.load(), anchors, order, self.method)
+        with one_thread():
+            return fit_across_batches(self.calibrator.load(), anchors, order, self.method)
 
     def timer(self) -> Timer:
         """Calibrated with the user's anchors, which are checked. Without any, it may give the order alone."""

@@ -32,9 +32,10 @@ def read_candidates(
     reader: str | None = None,
     columns: Mapping[str, str] | None = None,
     rt_unit: TimeUnit | None = None,
+    as_hits: bool = False,
 ) -> Candidates:
     """By the named reader, else by the one that recognises the source, else as a plain table."""
-    source = CandidateSource(given if isinstance(given, pd.DataFrame) else Path(given), columns or {}, rt_unit)
+    source = CandidateSource(given if isinstance(given, pd.DataFrame) else Path(given), columns or {}, rt_unit, as_hits)
     if source.path and not source.path.exists():
         raise InputError(f"{source.path} does not exist")
     others = (name for name in CANDIDATE_READERS.providers() if name != PLAIN_READER)

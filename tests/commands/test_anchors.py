@@ -135,6 +135,33 @@ def test_a_table_of_hits_gives_anchors(timed, data):
     assert anchors.rt.tolist() == pytest.approx((used.RT_Query / 60).tolist(), abs=1e-3)
 
 
+def test_a_plain_table_of_hits_needs_no_ids_and_is_not_told_about_reranking(timed, caplog):
+    hits = STANDARDS.assign(fit=[0.99, 0.5] * 6)
+    assert elute.calibrate(hits=hits, anchors_column="score=fit", **timed).anchors.roi.tolist() == [2, 4, 6, 8, 10, 12]
+    assert "rerank" not in caplog.text
+    with pytest.raises(elute.InputError, match="scores from 0 to 1"):
+        elute.calibrate(hits=hits.assign(score=95), **timed)
+
+
+@pytest.mark.parametrize(
+    ("header", "scale"), [("Weighted dot product", 1), ("Dot product", 100), ("Dot product", 1000)]
+)
+def test_msdial_hits_are_judged_by_their_spectra_alone(header, scale, timed):
+    hits = pd.DataFrame(
+        {
+            "Alignment ID": range(4),
+            "Average Rt(min)": [2, 3, 4, 5],
+            "Average Mz": 100,
+            "Metabolite name": ["good", "w/o MS2:guess", "poor", "few peaks"],
+            "SMILES": STANDARDS.smiles[:4],
+            "Total score": 1.9,
+            header: scale * np.array([0.9, 0.95, 0.6, 0.9]),
+            "Matched peaks count": [9, 9, 9, 2],
+        }
+    )
+    assert elute.calibrate(hits=hits, **timed).anchors.rt.tolist() == [2]
+
+
 def test_calibrate_reports_and_saves(timed_flags, capsys):
     pd.concat([STANDARDS, STANDARDS[:1].assign(name="doublet", rt=9.0)]).to_csv("standards.csv", index=False)
     assert main(["calibrate", *timed_flags, "--anchors", "standards.csv", "--out", "c.json", "--fit", "fit.tsv"]) == 0

@@ -28,6 +28,15 @@ def test_a_frame_keeps_its_index_types_and_clashing_columns(timed):
     assert out.rt_pred.tolist() == [2, 3]
 
 
+def test_any_collection_of_structures_will_do(timed):
+    out = elute.predict_rt(pd.Series(["CCO", None], index=["a", "b"]), **timed)
+    assert (out.rt_pred["a"], out.status["b"]) == (2, "no structure given")
+    for given in (("CCO",), np.array(["CCO"])):
+        assert elute.predict_rt(given, **timed).rt_pred.tolist() == [2]
+    with pytest.raises(elute.InputError, match="not a dict"):
+        elute.predict_rt({"smiles": ["CCO"]}, **timed)
+
+
 def test_an_empty_table_gives_an_empty_table(timed):
     Path("in.tsv").write_text("smiles\n")
     assert elute.predict_rt("in.tsv", out="out.tsv", **timed).empty
