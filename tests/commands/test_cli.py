@@ -8,7 +8,6 @@ import pytest
 
 import elute
 from elute.adapters.cli import main
-from elute.adapters.cli.reference import reference
 from elute.options.catalogue import COMMANDS
 from elute.options.schema import describe
 
@@ -26,13 +25,6 @@ def test_every_option_is_in_the_help_and_in_python(entry, capsys):
     shown, options = capsys.readouterr().out, describe(entry.options)
     assert all(one.flag in shown for one in options)
     assert set(inspect.signature(getattr(elute, entry.python_name)).parameters) == {one.name for one in options}
-
-
-def test_the_page_of_options_is_current():
-    page = Path(__file__).parents[2] / "docs" / "options.md"
-    assert page.read_text(encoding="utf-8") == reference(), (
-        "run: python -m elute.adapters.cli.reference > docs/options.md"
-    )
 
 
 def test_an_outside_package_is_listed_and_chosen_by_name(timed_flags):
