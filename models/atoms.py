@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from elute.arrays import Array, Floats, Ints
+from elute.arrays import Array, Flags, Floats, Ints
 from elute.chem.fingerprints import environments
 from elute.chem.graphs import (
     AROMATIC,
@@ -39,10 +39,11 @@ def atom_inputs(structures: Structures, rows: Ints, size: int) -> dict[str, Arra
     return {"atoms": atoms, "relations": relations, "surroundings": surroundings}
 
 
-def batches_by_size(structures: Structures, most_atoms: int) -> Iterator[tuple[Ints, int]]:
+def batches_by_size(structures: Structures, most_atoms: int, wanted: Flags | None = None) -> Iterator[tuple[Ints, int]]:
     """Rows of nearly equal size, and that size. Small batches stay in the processor's cache."""
     sizes = np.diff(structures.start)
     order = np.argsort(-sizes, kind="stable")
+    order = order if wanted is None else order[wanted[order]]
     while len(order):
         size = int(sizes[order[0]])
         rows, order = np.split(order, [max(1, most_atoms // size)])

@@ -55,6 +55,13 @@ class Programme:
         flows = np.array([step.flow_ml_min for step in steps]) / method.flow_ml_min
         return cls(np.array([step.time_min for step in steps]), strengths[: len(steps)], np.maximum(flows, 1e-3))
 
+    def held_until(self, time_min: float) -> Self:
+        """With its last step kept up, if it would end sooner."""
+        if time_min <= self.time_min[-1]:
+            return self
+        strengths, flows = (np.append(values, values[-1]) for values in (self.strength, self.relative_flow))
+        return type(self)(np.append(self.time_min, time_min), strengths, flows)
+
     @property
     def rise_min(self) -> float:
         return float(self.time_min[np.argmax(self.strength)])
@@ -72,4 +79,4 @@ class Programme:
         late_min = np.maximum(INDICES - leaving[-1], 0) * _LATE_SHARE_PER_INDEX * end_min
         early_min = 0.02 * dead_time_min * INDICES
         times: Floats = np.interp(INDICES, leaving, clock[1:] + dead_time_min / flow) + late_min
-        return np.maximum.accumulate(times) + early_min  # type: ignore[no-any-return]
+        return np.maximum.accumulate(times) + early_min

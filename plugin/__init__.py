@@ -19,6 +19,8 @@ if TYPE_CHECKING:
     from elute.commands.predict_spectra import predict_spectra as predict_spectra
     from elute.commands.rerank import annotate as annotate
     from elute.commands.rerank import rerank as rerank
+    from elute.commands.train import train_retention as train_retention
+    from elute.commands.train import train_spectra as train_spectra
 else:
 
     def __getattr__(name: str) -> object:

@@ -83,3 +83,9 @@ def elute_library_writers() -> Iterable[Provider[interfaces.LibraryWriter]]:
 def elute_reporters() -> Iterable[Provider[interfaces.Reporter]]:
     """Writers of reports. `--report` uses the one named "html"."""
     raise NotImplementedError
+
+
+@_hookspec
+def elute_trainers() -> Iterable[Provider[interfaces.Trainer]]:
+    """Makers of trained models, for `elute train`."""
+    raise NotImplementedError

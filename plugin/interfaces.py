@@ -20,6 +20,7 @@ if TYPE_CHECKING:  # some of these load pandas, which prediction does without
     from elute.records.runs import Run
     from elute.records.spectra import PredictedSpectra
     from elute.records.studies import Candidates
+from elute.records.training import Training
 
 
 class RoiPredictor(Protocol):
@@ -107,3 +108,8 @@ class LibraryWriter(Protocol):
 class Reporter(Protocol):
     def write(self, run: Run, path: Path) -> None:
         """Write a report on the run, atomically."""
+
+
+class Trainer(Protocol):
+    def train(self, training: Training) -> None:
+        """Leave a model in `training.out`, going on from any checkpoints."""

@@ -74,3 +74,4 @@ CANDIDATE_READERS: Kind[interfaces.CandidateReader] = Kind("candidate reader", "
 EVIDENCE: Kind[interfaces.Evidence] = Kind("evidence", "elute_evidence")
 LIBRARY_WRITERS: Kind[interfaces.LibraryWriter] = Kind("library writer", "elute_library_writers")
 REPORTERS: Kind[interfaces.Reporter] = Kind("reporter", "elute_reporters")
+TRAINERS: Kind[interfaces.Trainer] = Kind("trainer", "elute_trainers")

@@ -11,6 +11,7 @@ from elute.records.methods import Column, Method
 
 COLUMN_CODE = 6  # the network's own encoding of a column; narrower than the parameters that it comes from
 COLUMN_PARAMETERS = 14
+TRAITS = 16  # the ways in which laboratories differ beyond what their methods say
 
 _PH_KNOTS = (2.0, 3, 4.5, 6, 7.5, 9, 10.5)
 _ADDITIVE_GROUPS = (
@@ -24,7 +25,14 @@ _ADDITIVE_GROUPS = (
 )
 # What the name says of the phase, so that an unknown column is at least of the right family.
 _PHASES = {
-    "RP": (r"c-?[48](?!\d)", r"phenyl|polar-rp", r"pfp|f5|fluoro", r"t3|aq|hydro|polar", r"shield|amide", r"csh|evo|ps c18"),
+    "RP": (
+        r"c-?[48](?!\d)",
+        r"phenyl|polar-rp",
+        r"pfp|f5|fluoro",
+        r"t3|aq|hydro|polar",
+        r"shield|amide",
+        r"csh|evo|ps c18",
+    ),
     "HILIC": (r"amide", r"zic|z-hilic|hilic-z|ihilic", r"phili|\(p\)", r"amino|nh2"),
 }
 _HSM_USUAL, _HSM_SPREAD = np.array([0.95, 0, -0.1, 0, 0.05, 0.3]), np.array([0.15, 0.05, 0.25, 0.05, 0.3, 0.5])

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from elute.arrays import Array, Floats, Ints
+from elute.arrays import Array, Floats, Ints, Whole
 from elute.chem.formulas import ELECTRON_DA, ELEMENTS, HYDROGEN, MASSES_DA
 from elute.chem.graphs import DELOCALISED
 from elute.chem.structures import Structures
@@ -54,7 +54,7 @@ def spectrum_inputs(
 ) -> tuple[dict[str, Array], Ions]:
     """For these rows, none of which has more than `size` atoms. Indices count within a structure."""
     count, (pieces, fragments, ions) = len(rows), _room(room, size)
-    arrays = {
+    arrays: dict[str, Array] = {
         "piece_atoms": np.zeros((count, pieces, 3, size), np.float32),  # its atoms, its cut ends, and those opposite
         "pieces": np.zeros((count, pieces, PIECE_FEATURES), np.float32),
         "fragment_pieces": np.zeros((count, cut.MOST_PIECES, fragments), np.int32),
@@ -121,7 +121,7 @@ def _fill(
 
 
 @kernel
-def _describe_formula(formulas: Array, row: int, features: Floats, first: int) -> None:
+def _describe_formula(formulas: Array, row: int, features: Floats, first: Whole) -> None:
     for element in range(_ELEMENT_COUNT):
         features[row, first + _GROUP_OF[element]] += _LOG_COUNTS[min(max(formulas[row, element], 0), 1023)]
     features[row, first + _FORMULA_FEATURES - 1] = min(half_rings(formulas, row), 40) / 10

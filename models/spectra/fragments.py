@@ -6,7 +6,7 @@ less up to three pieces. Costs only choose which of them the network sees; it sc
 
 import numpy as np
 
-from elute.arrays import Array, Ints
+from elute.arrays import Array, Ints, Whole
 from elute.chem.formulas import ATOMIC_NUMBERS, ELEMENTS, HYDROGEN
 from elute.chem.graphs import AROMATIC, BONDS, DEGREE, ELEMENT, HYDROGENS, NEIGHBOURS, UNSATURATION
 from elute.kernels import kernel
@@ -28,14 +28,14 @@ _REPEATED_FORMULA_COST = 7
 
 
 @kernel
-def _bond_cost(graph: Ints, a: int, b: int, kind: int) -> int:
-    heteroatoms = (graph[a, ELEMENT] != 6) + (graph[b, ELEMENT] != 6)
+def _bond_cost(graph: Ints, a: Whole, b: Whole, kind: int) -> int:
+    heteroatoms: int = (graph[a, ELEMENT] != 6) + (graph[b, ELEMENT] != 6)
     if graph[a, AROMATIC] and graph[b, AROMATIC]:
         return 17 - 5 * heteroatoms
     if kind != 1:
         return 30 if kind == 3 else 20 - 5 * heteroatoms
     if heteroatoms:
-        return 6 + 2 * (graph[a, AROMATIC] + graph[b, AROMATIC])
+        return 8 if graph[a, AROMATIC] or graph[b, AROMATIC] else 6
     is_activated = False
     for atom in (a, b):
         for slot in range(graph[atom, DEGREE]):

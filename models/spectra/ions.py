@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from elute.arrays import Array, Ints
+from elute.arrays import Array, Ints, Whole
 from elute.chem.formulas import ELEMENTS, HYDROGEN, parse_formula
 from elute.kernels import kernel
 from elute.models.spectra.fragments import FRAGMENT_COST
@@ -33,7 +33,7 @@ _FRAGMENT_CHANCES = np.exp(-np.arange(COST_LEVELS) / 9).astype(np.float32)
 
 
 @kernel
-def half_rings(formulas: Array, row: int) -> int:
+def half_rings(formulas: Array, row: Whole) -> int:
     """Twice the number of rings and double bonds. It is odd for an ion whose electrons are paired."""
     total = 2
     for element in range(_ELEMENT_COUNT):
@@ -42,7 +42,7 @@ def half_rings(formulas: Array, row: int) -> int:
 
 
 @kernel
-def is_possible(formulas: Array, row: int) -> bool:
+def is_possible(formulas: Array, row: Whole) -> bool:
     """Whether these atoms can hold together, and are more than hydrogen."""
     heavy_atoms = -formulas[row, HYDROGEN]
     for element in range(_ELEMENT_COUNT):

@@ -31,7 +31,9 @@ class Precursors(NamedTuple):
     @classmethod
     def of(cls, structures: Structures, adducts: Sequence[Adduct]) -> Self:
         places: dict[tuple[Adduct, int], int] = {}
-        place = [places.setdefault(pair, len(places)) for pair in zip(adducts, structures.charges.tolist(), strict=True)]
+        place = [
+            places.setdefault(pair, len(places)) for pair in zip(adducts, structures.charges.tolist(), strict=True)
+        ]
         kinds, molecules, changes, charges, core_changes, shifts = (
             np.array(column)[place] for column in zip(*(_view(*pair) for pair in places), strict=True)
         )

@@ -8,6 +8,13 @@ from torch.nn import functional
 
 from elute.models.atoms import ATOM_FEATURES, ENVIRONMENTS, RELATIONS
 
+# The axes of its inputs that vary from batch to batch.
+ATOM_AXES: dict[str, tuple[str, ...]] = {
+    "atoms": ("structure", "atom"),
+    "relations": ("structure", "atom", "", "atom"),
+    "surroundings": ("structure", "", "atom"),
+}
+
 
 @dataclass(frozen=True)
 class EncoderShape:

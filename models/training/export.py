@@ -3,7 +3,6 @@
 import logging
 import warnings
 from collections.abc import Mapping, Sequence
-from pathlib import Path
 
 import numpy as np
 import onnx
@@ -23,7 +22,12 @@ def to_onnx(network: nn.Module, example: Mapping[str, Array], axes: Mapping[str,
     logging.getLogger("torch.onnx").setLevel(logging.ERROR)
     with warnings.catch_warnings(action="ignore"):
         program = torch.onnx.export(
-            network.cpu().eval(), (inputs, {}), input_names=list(inputs), dynamic_shapes=(shapes,), optimize=False, verbose=False
+            network.cpu().eval(),
+            (inputs, {}),
+            input_names=list(inputs),
+            dynamic_shapes=(shapes,),
+            optimize=False,
+            verbose=False,
         )
     assert program is not None
     model = program.model_proto
@@ -31,7 +35,9 @@ def to_onnx(network: nn.Module, example: Mapping[str, Array], axes: Mapping[str,
     for tensor in model.graph.initializer:
         if tensor.name in weights:
             casts.append(helper.make_node("Cast", [tensor.name + _STORED], [tensor.name], to=onnx.TensorProto.FLOAT))
-            tensor.CopyFrom(numpy_helper.from_array(numpy_helper.to_array(tensor).astype(np.float16), casts[-1].input[0]))
+            tensor.CopyFrom(
+                numpy_helper.from_array(numpy_helper.to_array(tensor).astype(np.float16), casts[-1].input[0])
+            )
     nodes = [*casts, *model.graph.node]
     for part in (model, model.graph, *nodes, *model.graph.input, *model.graph.output):
         part.ClearField("metadata_props")  # it holds the paths of source files
@@ -41,6 +47,10 @@ def to_onnx(network: nn.Module, example: Mapping[str, Array], axes: Mapping[str,
     return model.SerializeToString()  # type: ignore[no-any-return]
 
 
-def load_weights(network: nn.Module, path: Path) -> None:
-    stored = [tensor for tensor in onnx.load(path).graph.initializer if tensor.name.endswith(_STORED)]
-    network.load_state_dict({one.name.removesuffix(_STORED): torch.tensor(numpy_helper.to_array(one)) for one in stored})
+def load_weights(network: nn.Module, stored_network: bytes) -> None:
+    stored = [
+        tensor for tensor in onnx.load_from_string(stored_network).graph.initializer if tensor.name.endswith(_STORED)
+    ]
+    network.load_state_dict(
+        {one.name.removesuffix(_STORED): torch.tensor(numpy_helper.to_array(one)) for one in stored}
+    )

@@ -64,8 +64,9 @@ class Run:
         return [part.state_dict() for part in (self.objective, self.optimiser, self.optimiser.adam)]
 
     def restore(self, state: list[dict[str, Any]]) -> None:
-        for part, saved in zip((self.objective, self.optimiser, self.optimiser.adam), state, strict=True):
-            part.load_state_dict(saved)
+        self.objective.load_state_dict(state[0])
+        self.optimiser.load_state_dict(state[1])
+        self.optimiser.adam.load_state_dict(state[2])
         for group in self.optimiser.adam.param_groups:  # loading gave it a copy of the rate
             group["lr"] = self.optimiser.rate
         self.done = int(self.optimiser.done)
@@ -74,6 +75,7 @@ class Run:
 def train(runs: Sequence[Run], label: str, checkpoint: Path | None = None) -> None:
     """Bring all runs to their ends, from the checkpoint if there is one."""
     torch.set_float32_matmul_precision("high" if runs[0].optimiser.rate.is_cuda else "highest")
+    torch.set_flush_denormal(True)  # vanishing gradients would slow a processor severalfold
     if checkpoint and checkpoint.exists():
         saved = torch.load(checkpoint, "cpu", weights_only=True)
         torch.set_rng_state(saved["random"])

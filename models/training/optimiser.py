@@ -54,7 +54,9 @@ class Optimiser(nn.Module):
             momentum.lerp_(gradients, 1 - _MOMENTUM)
             direction = _orthogonalised(gradients.lerp_(momentum, _MOMENTUM))
             # This scale gives the update the size of Adam's, so that one rate serves both.
-            change = torch.add(self.schedule.decay * torch.stack(group), direction, alpha=0.2 * max(group[0].shape) ** 0.5)
+            change = torch.add(
+                self.schedule.decay * torch.stack(group), direction, alpha=0.2 * max(group[0].shape) ** 0.5
+            )
             torch._foreach_sub_(group, list(change.mul_(self.rate)))
 
 

@@ -41,7 +41,9 @@ def fill_buckets(
 
     def stored(rows: Ints, size: int) -> Inputs:
         tensors = {name: torch.from_numpy(array).to(device) for name, array in featurise(rows, size).items()}
-        return {name: values.half() if values.is_floating_point() else values.short() for name, values in tensors.items()}
+        return {
+            name: values.half() if values.is_floating_point() else values.short() for name, values in tensors.items()
+        }
 
     classes, buckets = np.searchsorted(BUCKET_SIZES, np.diff(structures.start)), {}
     with ThreadPoolExecutor(torch.get_num_threads()) as threads:

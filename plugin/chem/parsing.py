@@ -42,7 +42,7 @@ def parse_structure(text: str) -> Parsed:
 
 
 def _parse(text: str) -> Parsed:
-    molecule, remarks = _read(text), []
+    molecule, remarks = _read(text), list[str]()
     atoms = _atom_rows(molecule)
     if "." in text or not _SUPPORTED.issuperset(atoms[::3]):
         molecule, remarks = _main_part(molecule, set(atoms[::3]))

@@ -75,7 +75,11 @@ def standard_graph(atoms: Ints, bond_orders: Floats) -> Ints:
     """
     graph = np.zeros((len(atoms), WIDTH), np.int64)
     for atom in range(len(atoms)):
-        graph[atom, ELEMENT], graph[atom, HYDROGENS], graph[atom, CHARGE] = atoms[atom, 0], atoms[atom, 1], atoms[atom, 2]
+        graph[atom, ELEMENT], graph[atom, HYDROGENS], graph[atom, CHARGE] = (
+            atoms[atom, 0],
+            atoms[atom, 1],
+            atoms[atom, 2],
+        )
         for other in range(len(atoms)):
             if bond_orders[atom, other] or bond_orders[other, atom]:
                 slot = graph[atom, DEGREE]

@@ -30,9 +30,7 @@ class Structures:
         with rdBase.BlockLogs():
             by_text = {text: parse_structure(text) for text in dict.fromkeys(given)}
         parsed = [by_text[text] for text in given]
-        return cls(
-            given, [one.graph for one in parsed], [one.remark for one in parsed]
-        )
+        return cls(given, [one.graph for one in parsed], [one.remark for one in parsed])
 
     def __len__(self) -> int:
         return len(self.texts)
@@ -80,7 +78,9 @@ class Structures:
     def _element_counts(self) -> Ints:
         owner = np.repeat(np.arange(len(self)), np.diff(self.start))
         width = len(ISOTOPE_MASSES_DA)
-        counts = np.bincount(owner * width + self.atoms[:, graphs.ELEMENT], minlength=len(self) * width).reshape(-1, width)
+        counts = np.bincount(owner * width + self.atoms[:, graphs.ELEMENT], minlength=len(self) * width).reshape(
+            -1, width
+        )
         counts[:, 1] += self._totals(graphs.HYDROGENS)
         return counts
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from elute.arrays import Array, Ints
+from elute.arrays import Array, Ints, Whole
 from elute.chem.graphs import (
     BOND_RINGS,
     BONDS,
@@ -28,7 +28,7 @@ def scramble(value: np.uint64) -> np.uint64:
 
 
 @kernel
-def set_bond(graph: Ints, block: int, a: int, b: int, value: int) -> None:
+def set_bond(graph: Ints, block: Whole, a: Whole, b: Whole, value: Whole) -> None:
     """Write a property of a bond, in the rows of both its atoms."""
     for _ in range(2):
         for slot in range(graph[a, DEGREE]):

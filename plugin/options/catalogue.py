@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from importlib import import_module
 from typing import TYPE_CHECKING, Any, cast
 
-from elute.options import batch_effects, calibrating, listing, predicting, ranking
+from elute.options import batch_effects, calibrating, listing, predicting, ranking, training
 
 if TYPE_CHECKING:
     from elute.commands.running import Command
@@ -39,6 +39,8 @@ COMMANDS = (
     Entry("calibrate", calibrating.CalibrateOptions, "calibrate", prints=True),
     Entry("plan", calibrating.PlanOptions, "plan", prints=True),
     Entry("batch-effects", batch_effects.BatchEffectsOptions, "batch_effects"),
+    Entry("train retention", training.TrainRetentionOptions, "train"),
+    Entry("train spectra", training.TrainSpectraOptions, "train"),
     Entry("columns", listing.ColumnsOptions, "listing", prints=True),
     Entry("plugins", listing.PluginsOptions, "listing", prints=True),
 )

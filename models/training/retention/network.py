@@ -6,10 +6,9 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from elute.models.retention.conditions import COLUMN_CODE, COLUMN_PARAMETERS, METHOD_FEATURES
+from elute.models.retention.conditions import COLUMN_CODE, COLUMN_PARAMETERS, METHOD_FEATURES, TRAITS
 from elute.models.training.encoder import Encoder, EncoderShape, pool
 
-TRAITS = 16
 CONDITION_WIDTH = 48
 _LOGISTIC_DEVIATION = 1.81  # per unit of its scale
 

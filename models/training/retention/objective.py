@@ -13,11 +13,11 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from elute.arrays import Floats
-from elute.models.retention.conditions import COLUMN_CODE, COLUMN_PARAMETERS
+from elute.models.retention.conditions import COLUMN_CODE, COLUMN_PARAMETERS, TRAITS
 from elute.models.training.encoder import drop_rows, look_up
 from elute.models.training.loop import Objective
 from elute.models.training.retention.data import RetentionData
-from elute.models.training.retention.network import CONDITION_WIDTH, TRAITS, RetentionNetwork
+from elute.models.training.retention.network import CONDITION_WIDTH, RetentionNetwork
 from elute.models.training.retention.observations import Observations
 from elute.models.training.sampling import Bucket, Sampler, joined
 
@@ -44,12 +44,13 @@ class RetentionObjective(Objective):
         network: RetentionNetwork,
         data: RetentionData,
         buckets: dict[int, Bucket],
-        known_codes: Mapping[str, Sequence[float]],
-        tuning: Tuning = Tuning(),  # noqa: RUF009
+        known_codes: Mapping[str, Floats],
+        tuning: Tuning = Tuning(),
     ) -> None:
         """`known_codes` are those of the model that is being fine-tuned."""
         super().__init__()
-        self.network, self.tuning, self.taught = network, tuning, None
+        self.network, self.tuning = network, tuning
+        self.taught: Sampler | None = None
         seen, systems = Observations.of(data, tuning.auxiliary_share), data.systems
         row_weights = np.bincount(seen.rows, seen.weights, len(data.structures))
         self.sampler = Sampler(buckets, row_weights**tuning.flattening, seen.rows, seen.weights)
@@ -67,7 +68,9 @@ class RetentionObjective(Objective):
         self.system_weights = _fixed(np.bincount(seen.systems, seen.weights) * [bool(one.method) for one in systems])
         self.laboratories, self.columns = _fixed(laboratories), _fixed([self.column_names.index(one) for one in names])
         self.known_codes = _fixed([known_codes.get(name, np.zeros(COLUMN_CODE)) for name in self.column_names])
-        self.column_parameters = _fixed([new_columns.get(name, np.zeros(COLUMN_PARAMETERS)) for name in self.column_names])
+        self.column_parameters = _fixed(
+            [new_columns.get(name, np.zeros(COLUMN_PARAMETERS)) for name in self.column_names]
+        )
 
         self.column_habits = nn.Parameter(torch.zeros(len(self.column_names), COLUMN_CODE))
         self.auxiliary_conditions = nn.Parameter(torch.zeros(len(systems), CONDITION_WIDTH))
@@ -79,9 +82,13 @@ class RetentionObjective(Objective):
 
     def column_codes(self, columns: Tensor) -> Tensor:
         """In training, parts are hidden at random: users' columns are often known only in part."""
-        parameters = drop_rows(self.column_parameters[columns].unflatten(-1, (2, -1)), 0.15, self.training).flatten(-2)
+        parameters = drop_rows(
+            self.column_parameters[columns].reshape(*columns.shape, 2, -1), 0.15, self.training
+        ).flatten(-2)
         habits = drop_rows(look_up(self.column_habits, columns) * (columns > 0)[..., None], 0.5, self.training)
-        return drop_rows(self.known_codes[columns] + self.network.encode_column(parameters) + habits, 0.15, self.training)
+        return drop_rows(
+            self.known_codes[columns] + self.network.encode_column(parameters) + habits, 0.15, self.training
+        )
 
     def conditions(self, systems: Tensor, is_noisy: bool = False) -> Tensor:
         features = self.features[systems]
@@ -92,7 +99,9 @@ class RetentionObjective(Objective):
 
     def effects(self, systems: Tensor) -> tuple[Tensor, Tensor]:
         """The weights on the traits: the system's own, and its laboratory's."""
-        return 4 * look_up(self.system_effects, systems), 4 * look_up(self.laboratory_effects, self.laboratories[systems])
+        return 4 * look_up(self.system_effects, systems), 4 * look_up(
+            self.laboratory_effects, self.laboratories[systems]
+        )
 
     def loss(self, size: int, batch: int) -> Tensor:
         taught = self.taught if self.taught and size in self.taught.shares else None
@@ -132,27 +141,32 @@ class RetentionObjective(Objective):
         return bounds + (within * extra[..., None, :]).sum(-1) + offset, cost
 
     @torch.no_grad()
-    def learn_from(self, teachers: Sequence["RetentionObjective"], structure_count: int) -> None:
+    def learn_from(self, teachers: Sequence["RetentionObjective"]) -> None:
         """Have the teachers predict every structure under methods drawn from the data."""
         buckets = {}
         for size, bucket in self.sampler.buckets.items():
             parts = []
             for rows, inputs in bucket.in_turn():
                 systems = self.system_weights.multinomial(len(rows) * _TAUGHT_SYSTEMS, True).view(len(rows), -1)
-                said = torch.stack([one.network.read(one.network.describe(inputs), one.conditions(systems))[0] for one in teachers])
+                said = torch.stack(
+                    [one.network.read(one.network.describe(inputs), one.conditions(systems))[0] for one in teachers]
+                )
                 parts.append({"systems": systems, "index": said.mean(0), "doubt": said.std(0, correction=0) + 0.002})
             buckets[size] = Bucket(bucket.rows, bucket.inputs | joined(*parts))
         weights = self.sampler.row_weights
         # Structures with few values or none are drawn too: that is where the ensemble knows more than the data.
-        self.taught = Sampler(buckets, weights + 0.7 * weights.mean(), np.arange(structure_count), np.ones(structure_count))
+        self.taught = Sampler(buckets, weights + 0.7 * weights.mean(), np.arange(len(weights)), np.ones(len(weights)))
 
     @torch.no_grad()
-    def finish(self) -> dict[str, Floats]:
-        """Scale the traits to the variation that was seen between systems, and return each column's code."""
+    def scale_traits(self) -> None:
+        """To the variation that was seen between systems."""
         effects = sum(self.effects(torch.arange(len(self.sizes), device=self.sizes.device)), torch.zeros(()))
         weights = self.system_weights[:, None] / self.system_weights.sum()
         variances, directions = torch.linalg.eigh(((weights * effects).T @ effects).cpu())
         self.network.mixing.copy_((directions * variances.clamp(min=0).sqrt()).flip(1))
+
+    @torch.no_grad()
+    def codes_by_column(self) -> dict[str, Floats]:
         codes = self.column_codes(torch.arange(len(self.column_names), device=self.sizes.device)).cpu().numpy()
         return dict(zip(self.column_names[1:], codes[1:], strict=True))
 

@@ -32,7 +32,7 @@ class Example:
     @property
     def tolerance_da(self) -> Floats:
         ppm, least_da = (10, 0.0012) if self.collision.instrument == "orbitrap" else (18, 0.0035)
-        return np.maximum(self.mz * ppm * 1e-6, least_da)
+        return (self.mz * ppm * 1e-6).clip(min=least_da)
 
 
 @dataclass(frozen=True, eq=False)

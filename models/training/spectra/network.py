@@ -10,8 +10,20 @@ from elute.models.spectra.conditions import COLLISION_FEATURES
 from elute.models.spectra.features import FRAGMENT_FEATURES, ION_FEATURES, MOLECULE_FEATURES, PIECE_FEATURES
 from elute.models.spectra.ions import LINKS
 from elute.models.spectra.precursors import SHIFTS
-from elute.models.training.encoder import Encoder, EncoderShape, drop_rows, look_up, look_up_within, pool
+from elute.models.training.encoder import ATOM_AXES, Encoder, EncoderShape, drop_rows, look_up, look_up_within, pool
 
+AXES = ATOM_AXES | {
+    "molecule": ("structure",),
+    "piece_atoms": ("structure", "piece", "", "atom"),
+    "pieces": ("structure", "piece"),
+    "fragment_pieces": ("structure", "", "fragment"),
+    "fragments": ("structure", "fragment"),
+    "explanations": ("structure", "", "ion"),
+    "entries": ("structure", "ion"),
+    "links": ("structure", "ion"),
+    "ions": ("structure", "ion"),
+    "collisions": ("structure", "collision"),
+}
 _SITES = 8  # soft choices of one atom, such as the one that holds the proton
 _RESPONSES = 12  # curves of an ion's abundance over collisions
 _CONDITION_WIDTH = 64

@@ -81,7 +81,9 @@ class Taught:
     ) -> None:
         precursors, device = Precursors.of(structures, adducts), measured.shares.device
         buckets = fill_buckets(
-            structures, lambda rows, size: spectrum_inputs(structures, precursors, rows, size, vocabulary, room)[0], device
+            structures,
+            lambda rows, size: spectrum_inputs(structures, precursors, rows, size, vocabulary, room)[0],
+            device,
         )
         usual = [like.structures(size, int(2e4 * share) + 1)[0] for size, share in like.shares.items()]
         collisions = measured.collisions[like.observations(torch.cat(usual), 1).flatten()]
@@ -95,9 +97,15 @@ class Taught:
     @torch.no_grad()
     def _label(teachers: Sequence[SpectrumNetwork], inputs: Inputs, collisions: Tensor) -> Inputs:
         drawn = collisions[torch.randint(len(collisions), (len(inputs["atoms"]), _COLLISIONS_PER_DRAW))]
-        log_shares, log_factors = zip(*(one.log_shares(inputs | {"collisions": drawn}) for one in teachers), strict=True)
+        log_shares, log_factors = zip(
+            *(one.log_shares(inputs | {"collisions": drawn}) for one in teachers), strict=True
+        )
         mean = (torch.stack(log_shares).logsumexp(0) - np.log(len(teachers))).clamp(min=-40)
-        return {"collisions": drawn.half(), "log_shares": mean.half(), "log_factor": torch.stack(log_factors).mean(0).half()}
+        return {
+            "collisions": drawn.half(),
+            "log_shares": mean.half(),
+            "log_factor": torch.stack(log_factors).mean(0).half(),
+        }
 
 
 class SpectrumObjective(Objective):

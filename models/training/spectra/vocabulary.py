@@ -26,9 +26,9 @@ def find_vocabulary(library: Library) -> Vocabulary:
         if np.prod(core[HYDROGEN + 1 :] + 1.0) > _MOST_COMBINATIONS:
             continue
         mass_da = np.concatenate([example.mz for example in examples]) + polarity * ELECTRON_DA
-        formulas = _likeliest_formulas(core, mass_da, np.concatenate([example.tolerance_da for example in examples]))
+        found = _likeliest_formulas(core, mass_da, np.concatenate([example.tolerance_da for example in examples]))
         shares = np.concatenate([example.shares for example in examples]) / len(examples)
-        distinct, which = np.unique(formulas.view(f"V{formulas.strides[0]}"), return_inverse=True)
+        distinct, which = np.unique(found.view(f"V{found.strides[0]}"), return_inverse=True)
         products = distinct.view(np.int16).reshape(-1, len(ELEMENTS))
         for product, share in zip(products, np.bincount(which.ravel(), shares).tolist(), strict=True):
             if product.any() and (product != core).any():
