@@ -8,7 +8,7 @@ from typing import Annotated, Literal
 from elute.options.predicting import PredictSpectraOptions
 from elute.options.ranking import AnnotateOptions
 from elute.options.schema import Described, Option, describe
-from elute.options.sources import STRUCTURE_TABLES, TABLES, FilePath
+from elute.options.sources import STRUCTURE_TABLES, FilePath
 
 CATEGORY = "Metabolite Identification"
 MAPS = ("featureXML", "consensusXML")
@@ -27,7 +27,9 @@ class FeatureOptions(AnnotateOptions):
     ]
     out_features: Annotated[FilePath | None, Option("The features with their ranked candidates.", writes=MAPS)] = None
     out_mztab: Annotated[FilePath | None, Option("The same as mzTab-M 2.0.", writes=("mzTab",))] = None
-    out: Annotated[FilePath | None, Option("Every candidate with its rank and evidence.", writes=TABLES)] = None
+    # TOPPAS gives a file its extension only if one format is offered.
+    out: Annotated[FilePath | None, Option("Every candidate with its rank and evidence.", writes=("tsv",))] = None
+    features_out: Annotated[FilePath | None, Option("Each feature with its leader and status.", writes=("tsv",))] = None
     source: Annotated[
         Literal["auto", "hits", "search"],
         Option("Rank the features' own hits, or search the database by mass; auto takes hits if there are any."),

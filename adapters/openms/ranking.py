@@ -41,7 +41,7 @@ def _rerank(options: FeatureOptions, is_test: bool) -> Ranking:
     ]
     polarities = {scan.polarity for scan in scans}
     study = _candidates(file, file.features(polarities.pop() if len(polarities) == 1 else 0), options)
-    ranking = written(ranked(_with_scans(study, scans), replace(options, spectra=scans or ())), options)
+    ranking = written(ranked(_with_scans(study, scans), replace(options, spectra=scans) if scans else options), options)
     if options.out_mztab:
         charges = [element.getCharge() for element in file.elements]
         sources = Sources(str(Path(options.database).resolve()), locations, *file.assays(), charges)

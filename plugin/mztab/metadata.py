@@ -35,7 +35,7 @@ class Sources:
     @classmethod
     def of(cls, options: RankingOptions) -> Self:
         database, spectra = (
-            str(Path(given).resolve()) if isinstance(given, str | PathLike) else ""
+            str(Path(given).absolute()) if isinstance(given, str | PathLike) else ""
             for given in (getattr(options, "database", getattr(options, "candidates", None)), options.spectra)
         )
         return cls(database, [spectra], [spectra])
