@@ -85,7 +85,7 @@ function varianceShares(sources) {
   const tone = (one) =>
     one.is_artefact ? (one.is_found ? "bad" : "faint") : one.name === "noise" ? "faint" : "accent";
   const share = (one) =>
-    one.is_artefact && !one.is_found ? html("span.muted", "not found") : meter(one.share, undefined, tone(one));
+    one.is_artefact && !one.is_found ? html("span.muted", "not found") : meter(one.share, percent, tone(one));
   const ordered = [...sources].sort((one, other) => other.is_artefact - one.is_artefact);
   return [
     html("div.shares", facts(ordered.map((one) => [one.name, share(one)]))),

@@ -50,7 +50,7 @@ function calibrationSection({ anchors, curve }) {
     numberColumn("Predicted", "rt_left_out", 2, "By the other anchors"),
     intervalColumn(),
     { title: "Error", kind: "number", value: leftOutError, show: (one) => signed(leftOutError(one), 2) },
-    { title: "Trust", kind: "bar", value: (one) => one.trust, show: (one) => meter(one.trust) },
+    { title: "Trust", kind: "bar", value: (one) => one.trust, show: (one) => meter(one.trust, chance) },
   ].filter(Boolean);
   const table = new PagedTable(byTrust, columns, { size: 10, words: (one) => one.name, hint: "Search the anchors" });
   const key = (band) => legend(["accent", "Trusted"], ["bad", "Distrusted"], ["accent.pale", band]);

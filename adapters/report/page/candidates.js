@@ -42,7 +42,7 @@ function featureFacts(feature) {
     feature.precursor_mz != null && `m/z ${fixed(feature.precursor_mz, 4)}`,
     feature.rt != null && `${fixed(feature.rt, 2)} min`,
     counted(feature.candidates, "candidate"),
-    feature.candidates && `${percent(feature.none_probability)} that none is right`,
+    feature.candidates && `${chance(feature.none_probability)} that none is right`,
   ].filter(Boolean);
 }
 
@@ -61,7 +61,7 @@ function comparison(feature, candidates, evidence) {
       (one) => (one.drawing ? molecule(one.drawing, one.name || one.formula) : html("p.muted.empty", "No structure")),
     ],
     ["", identity],
-    ["Probability", (one) => meter(one.probability)],
+    ["Probability", (one) => meter(one.probability, chance)],
     ...evidence
       .filter((kind) => candidates.some((one) => one[`evidence_${kind}`] != null))
       .map((kind) => [

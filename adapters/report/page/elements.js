@@ -64,8 +64,8 @@ function bar(tone, to, from = 0) {
   return html("span.track", html(`span.${tone}`, { style }));
 }
 
-function meter(share, text = percent(share), tone = "accent") {
-  return share == null ? "–" : html("span.meter", bar(tone, share), html("span", text));
+function meter(share, asText = percent, tone = "accent") {
+  return share == null ? "–" : html("span.meter", bar(tone, share), html("span", asText(share)));
 }
 
 // Makes an element answer to the keyboard as well as the pointer.

@@ -12,7 +12,7 @@ function molecule({ points, bonds, rings, labels }, name) {
   }
   const skeleton = { places, neighbours, rings, labelled: new Set(labels.map(([atom]) => atom)) };
   const [[left, right], [top, bottom]] = [0, 1].map((axis) => extent(places.map((place) => place[axis])));
-  const [width, height] = [Math.max(right - left + 76, 220), Math.max(bottom - top + 30, 130)];
+  const [width, height] = [Math.max(right - left + 76, 220), Math.max(bottom - top + 50, 140)];
   const viewBox = [(left + right - width) / 2, (top + bottom - height) / 2, width, height].join(" ");
   return svg(
     "svg.molecule",

@@ -67,11 +67,14 @@ function brief(value, digits = 3) {
   return value == null ? "–" : String(Number(value.toPrecision(digits))).replace("-", "−");
 }
 
-// Never rounds to certainty.
 function percent(share) {
   if (share == null) return "–";
-  if (share > 0 && share < 0.005) return "<1%";
-  return share >= 0.995 && share < 1 ? ">99%" : `${Math.round(100 * share)}%`;
+  return share > 0 && share < 0.005 ? "<1%" : `${Math.round(100 * share)}%`;
+}
+
+// A probability, which is never rounded to a certainty.
+function chance(share) {
+  return share > 0.99 ? ">99%" : percent(share === 0 ? Number.MIN_VALUE : share);
 }
 
 function subscripted(formula) {

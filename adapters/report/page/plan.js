@@ -61,7 +61,7 @@ function chromatogramCards(row, { method, peaks }) {
       title: "Chance resolved",
       kind: "bar",
       value: (one) => one.chance_resolved,
-      show: (one) => meter(one.chance_resolved),
+      show: (one) => meter(one.chance_resolved, chance),
     },
     textColumn("Status", "status"),
   ];
@@ -115,7 +115,7 @@ function lanes(peaks, x) {
       [peak.rt_low, lane],
       [peak.rt_high, lane],
     ]);
-    chart.dots(peakTone(peak), [[peak.rt_pred, lane]], `${percent(peak.chance_resolved)} chance that it is resolved`);
+    chart.dots(peakTone(peak), [[peak.rt_pred, lane]], `${chance(peak.chance_resolved)} chance that it is resolved`);
     const place = { x: isLate ? chart.x(peak.rt_low) - 8 : chart.x(peak.rt_high) + 8, y: chart.y(lane) + 4 };
     chart.element.append(svg(`text.${isLate ? "end" : "start"}`, place, name));
   }

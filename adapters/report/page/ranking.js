@@ -73,7 +73,7 @@ function featureTable({ features, block_features: size, evidence }, hasScores, h
     { ...textColumn("Leader", "leader"), show: leader },
     {
       ...numberColumn("P", "leader_probability", 2, "The leader's probability"),
-      show: (one) => percent(one.leader_probability),
+      show: (one) => chance(one.leader_probability),
     },
   ];
   const filters = {
