@@ -13,7 +13,8 @@ from elute.records.batches import Experiment
 
 STRUCTURE = "structure"
 CLASSES = ("neutral", "acid", "amine", "zwitterion", "quaternary nitrogen")
-LANDMARKS = 600  # the structures with which every row is compared
+# The structures with which every row is compared. Time grows with their square, so large screens get fewer.
+LEAST_LANDMARKS, MOST_LANDMARKS, MOST_COMPARISONS = 300, 600, 15_000_000
 MOST_ATOM_KINDS = 120
 LEAST_REPEATED = 0.02  # of the rows, for each compound to get an offset of its own
 
@@ -50,8 +51,9 @@ def _standardised(values: Floats, learnt: int) -> Floats:
 
 
 def _structure_features(structures: Structures, seen: int, classes: Ints) -> list[Floats]:
+    count = np.clip(MOST_COMPARISONS // seen, LEAST_LANDMARKS, MOST_LANDMARKS)
     # Chosen by structure, so that the order of the rows does not matter.
-    landmarks = np.argsort(structures.fingerprints[:seen].sum(axis=1), kind="stable")[:LANDMARKS]
+    landmarks = np.argsort(structures.fingerprints[:seen].sum(axis=1), kind="stable")[:count]
     prints = structures.fingerprints[landmarks]
 
     def similarity(rows: Ints) -> Floats:

@@ -39,10 +39,11 @@ def _interval(low: Floats, high: Floats, mean: Floats, total: Floats) -> tuple[F
 class Continuous:
     """Exact or censored values, of a variance near 1. Outliers, such as a screen's hits, have a bounded pull."""
 
-    def __init__(self, low: Floats, high: Floats) -> None:
+    def __init__(self, low: Floats, high: Floats, start: Floats) -> None:
+        """`start` is the values or bounds as the first sweep is to see them."""
         self._low, self._high, self._censored = low, high, low < high
         self._values = np.where(np.isfinite(low), low, high)
-        self._tamed = self._values
+        self._tamed = start
         steps = np.diff(np.unique(self._values))
         # Rounded values, such as times on a grid of scans, are no more precise than their step.
         rounded = len(steps) < len(low) / 2

@@ -3,14 +3,16 @@
 from dataclasses import dataclass
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
-from elute.arrays import Floats
+from elute.arrays import Floats, Ints
 from elute.models.batches.artefacts import PATTERN, Artefact, artefacts, pattern_parts
 from elute.models.batches.chemistry import signal_terms
 from elute.models.batches.inference import Fit
 from elute.models.batches.layouts import likeliest_layout
 from elute.models.batches.likelihoods import Continuous, Likelihood, Ordinal
 from elute.models.batches.terms import MEAN, Part, joint_part
+from elute.models.batches.wild import labellings, reined_in
 from elute.records.batches import BatchFit, Experiment, Offsets, ReadoutFit, Source
 
 LEAST_VALUES = 4
@@ -20,6 +22,11 @@ ENOUGH_EVIDENCE = 4.0
 
 class LatentGaussian:
     def fit(self, experiment: Experiment) -> BatchFit:
+        # NumPy and SciPy each bring a pool of BLAS threads, and the two fight over the cores.
+        with threadpool_limits(1):
+            return self._fit(experiment)
+
+    def _fit(self, experiment: Experiment) -> BatchFit:
         layout = likeliest_layout(experiment)
         possible = artefacts(experiment, layout)
         terms = [term for one in possible for term in one.terms] + signal_terms(experiment)
@@ -27,7 +34,8 @@ class LatentGaussian:
         del terms
         suspects = [one.source for one in possible] + [PATTERN]
 
-        columns = [_Column.start(experiment, at, parts) for at in range(len(experiment.readouts.names))]
+        labels = labellings(experiment, layout)
+        columns = [_Column.start(experiment, at, parts, labels) for at in range(len(experiment.readouts.names))]
         fitted = [column for column in columns if column]
         for column in fitted:
             column.fit.settle()
@@ -59,7 +67,7 @@ class _Column:
     evidence: dict[str, float]
 
     @classmethod
-    def start(cls, experiment: Experiment, at: int, parts: list[Part]) -> "_Column | None":
+    def start(cls, experiment: Experiment, at: int, parts: list[Part], labels: list[Ints]) -> "_Column | None":
         low, high = experiment.readouts.low[:, at], experiment.readouts.high[:, at]
         known = ~np.isnan(low)
         low, high = low[known], high[known]
@@ -72,10 +80,9 @@ class _Column:
             centre, scale, likelihood = 0.0, 1.0, Ordinal(classes)
         else:
             present, centre = np.zeros(0), float(np.median(values))
-            # A wild value, such as 1e9 for a failed well, must not set the scale.
-            reach = 20 * np.quantile(np.abs(values - centre)[values != centre], 0.75, method="lower")
-            scale = float(np.sqrt(np.mean(np.clip(values - centre, -reach, reach) ** 2)))
-            likelihood = Continuous((low - centre) / scale, (high - centre) / scale)
+            start = reined_in(values, [codes[known] for codes in labels]) - centre
+            scale = float(np.sqrt(np.mean(start**2)))
+            likelihood = Continuous((low - centre) / scale, (high - centre) / scale, start / scale)
         occurs = np.isin(np.arange(len(experiment.readouts.classes)), present).astype(float)
         return cls(Fit(parts, known, likelihood), centre, scale, occurs, {})
 

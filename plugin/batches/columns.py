@@ -1,6 +1,7 @@
 """Finds the columns that `batch-effects` uses."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
 
@@ -8,6 +9,7 @@ from elute.batches.descriptors import COMPUTED
 from elute.errors import InputError
 from elute.io.numbers import parse_number
 from elute.io.roles import squeezed
+from elute.io.sources import listed
 from elute.io.tables import Table
 from elute.notes import say
 from elute.options.batch_effects import BatchEffectsOptions
@@ -35,11 +37,6 @@ class Columns:
     descriptors: list[str]
     computed: list[str]  # descriptors that are no column
     has_structures: bool
-
-
-def listed(given: object) -> list[str]:
-    """A repeatable option, which Python callers may give as one text."""
-    return [given] if isinstance(given, str) else list(given)  # type: ignore[call-overload]
 
 
 def _header(table: Table, name: str, option: str) -> str:
@@ -95,7 +92,7 @@ def _check(options: BatchEffectsOptions) -> None:
         raise InputError("--lower-limit must be a number below --upper-limit")
 
 
-def _recognised(table: Table, named: dict[str, str], taken: list[str], without: list[str]) -> dict[str, str]:
+def _recognised(table: Table, named: dict[str, str], taken: list[str], without: Sequence[str]) -> dict[str, str]:
     """The named columns, and those whose headers show a use that is still open."""
     closed = {*without, *named}
     if "id" in named:
@@ -124,7 +121,7 @@ def _matching(table: Table, pattern: str, taken: set[str], may_be_text: bool) ->
 
     def is_numeric(cells: list[str]) -> bool:
         sample = [cell.strip().lstrip("<>≤≥=") for cell in cells if any(map(str.isalnum, cell[:3]))][:200]
-        words = {cell for cell in sample if math.isnan(parse_number(cell))}
+        words = {cell for cell in sample if not cell.replace(".", "", 1).isdecimal() and math.isnan(parse_number(cell))}
         return len(words) <= min(2, len(set(sample)) - 1) or not sample
 
     wild = pattern.lower().replace("[", "[[]")

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from elute import notes
-from elute.arrays import Array
+from elute.arrays import Array, Flags
 from elute.batches.corrections import Readout, class_cells, significant, value_cells
 from elute.batches.reading import Reading
 from elute.commands.rows import Rows, as_frame
@@ -82,6 +82,8 @@ class BatchEffects:
         own, reading = self.inputs[which][1], self.reading
         rows = np.arange(len(own)) + (len(self.inputs[0][1]) if which else 0)
         places, remarks = reading.row_of[rows], [reading.remarks[row] for row in rows.tolist()]
+        for remark, is_new in self._new_labels().items():
+            remarks = [own + [remark] * new for own, new in zip(remarks, is_new[places].tolist(), strict=True)]
         added: dict[str, Any] = {}
         if (layout := self.fit.layout) and layout.name:
             added["plate"] = np.array([*layout.plates.names, ""], object)[layout.plates.codes[places]]
@@ -95,6 +97,16 @@ class BatchEffects:
             unfitted = ["not corrected: too few different values of its feature"]
             remarks = [own if fitted else own + unfitted for own, fitted in zip(remarks, is_fitted, strict=True)]
         return Rows(own, added | {"status": [notes.status(*own[:5]) for own in remarks]})
+
+    def _new_labels(self) -> dict[str, Flags]:
+        """The rows whose batch or plate the table lacks, under what to say of them."""
+        labels = {"batch": self.experiment.batches, "plate": self.fit.layout and self.fit.layout.plates}
+        return {
+            f"its {name} is not in the table": (one.codes >= 0)
+            & ~np.isin(one.codes, one.codes[: self.experiment.learnt])
+            for name, one in labels.items()
+            if one
+        }
 
     def _wide_columns(self, places: Array) -> dict[str, Array]:
         """All the corrected columns come first, since they are the table that most people want."""
