@@ -68,7 +68,7 @@ def cases(data: Path) -> dict[str, Case]:
         "rerank": Case("rerank", "candidates", "candidates", listed, "out.tsv"),
         "report": Case("rerank", "candidates", "candidates", listed | {"report": "out.html"}, "out.tsv"),
         "annotate": Case("annotate", "spectra", "database", searched, "out.tsv"),
-        "calibrate": Case("calibrate", "", "anchors", anchored, "out.json", 5_000),
+        "calibrate": Case("calibrate", "", "anchors", anchored, "out.json", 3_000),
         "plan": Case("plan", "structures", "structures", method | {"structures": "structures.tsv"}, "out.tsv", 2_000),
         "batch-effects": Case("batch-effects", "table", "table", {"table": "plates.tsv", "value": "value"}, "out.tsv"),
     }

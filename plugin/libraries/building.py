@@ -26,6 +26,7 @@ from elute.registry import SPECTRUM_PREDICTORS, Choice
 from elute.retention.timing import Timer
 
 _INCHI_OR_MIXTURE = re.compile(r"""(?i)^(inchi|[1"'])|\.""")
+_CHARGE = re.compile(r"(\++|-+)(\d?)(?::\d+)?\]")
 
 
 class Request(NamedTuple):
@@ -136,11 +137,11 @@ class Builder:
         masses_da, own_charges, times = structures.masses_da.tolist(), structures.charges.tolist(), rt_min.tolist()
         headings = []
         for row, given_adduct, collisions, first_record in ions:
-            adduct, input_row = given_adduct.for_charge(own_charges[row]), request.first_row + row
+            adduct = given_adduct.for_charge(own_charges[row]) if own_charges[row] else given_adduct
             headings += [
                 Heading(
                     number=request.first_row * self.records_per_row + record + 1,
-                    row=input_row,
+                    row=request.first_row + row,
                     name=request.names[row],
                     smiles=smiles[row],
                     formula=formulas[row],
@@ -170,7 +171,7 @@ def _smiles(structures: Structures) -> list[str]:
 
 
 def _written_charge(smiles: str) -> int:
-    signs = re.findall(r"(\++|-+)(\d?)(?::\d+)?\]", smiles)
+    signs = _CHARGE.findall(smiles) if "[" in smiles else ()
     return sum(int(count or len(sign)) * (1 if "+" in sign else -1) for sign, count in signs)
 
 

@@ -2,11 +2,13 @@
 
 import math
 from collections.abc import Iterator
+from functools import lru_cache
 
 import numpy as np
 
 import elute
 from elute.arrays import Array
+from elute.chem.collisions import Collision
 from elute.interfaces import LibraryWriter
 from elute.libraries.text import decimal_fields, formula_fields, joined, worded_field
 from elute.records.libraries import Heading, LibraryRecords
@@ -30,8 +32,8 @@ def _with_peaks(library: LibraryRecords, fields: list[Array | bytes]) -> Iterato
     return zip(library.headings, np.diff(library.start).tolist(), joined(fields, library.start), strict=True)
 
 
-def _conditions(heading: Heading, assign: str) -> str:
-    collision = heading.collision
+@lru_cache(maxsize=1024)
+def _conditions(collision: Collision, assign: str) -> str:
     energy = f"COLLISION_ENERGY{assign}{collision.energy_text}\n" if collision.energies else ""
     return energy + (
         f"INSTRUMENT_TYPE{assign}{_INSTRUMENT_TYPES[collision.instrument]}\n" if collision.instrument else ""
@@ -62,7 +64,8 @@ class Msp:
         return (
             f"NAME: {heading.name}\nPRECURSORMZ: {heading.precursor_mz:.5f}\nPRECURSORTYPE: {heading.adduct.name}\n"
             f"IONMODE: {_ION_MODES[heading.adduct.polarity]}\nFORMULA: {heading.formula}\nSMILES: {heading.smiles}\n"
-            f"{_conditions(heading, ': ')}{time}COMMENT: {_SOURCE}\n{_FOR_OPENMS}Num Peaks: {count}\n{peaks}\n"
+            f"{_conditions(heading.collision, ': ')}{time}COMMENT: {_SOURCE}\n{_FOR_OPENMS}"
+            f"Num Peaks: {count}\n{peaks}\n"
         )
 
 
@@ -81,7 +84,7 @@ class Mgf:
             f"BEGIN IONS\nTITLE={heading.name}\nNAME={heading.name}\nPEPMASS={heading.precursor_mz:.5f}\n"
             f"CHARGE={charge}\nMSLEVEL=2\nADDUCT={heading.adduct.name}\n"
             f"IONMODE={_ION_MODES[heading.adduct.polarity]}\nFORMULA={heading.formula}\nSMILES={heading.smiles}\n"
-            f"{_conditions(heading, '=')}{time}SCANS={heading.number}\nCOMMENT={_SOURCE}\n{peaks}END IONS\n\n"
+            f"{_conditions(heading.collision, '=')}{time}SCANS={heading.number}\nCOMMENT={_SOURCE}\n{peaks}END IONS\n\n"
         )
 
 

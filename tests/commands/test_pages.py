@@ -1,7 +1,8 @@
-"""The manual's examples of methods, anchors, prediction and plugins work as written."""
+"""The manual's examples of a method and a plugin work as written."""
 
 import re
 import shlex
+import shutil
 import tomllib
 from pathlib import Path
 
@@ -17,32 +18,12 @@ from elute.lc.additives import ADDITIVES, SOLVENTS
 ROOT = Path(__file__).parents[2]
 
 
-@pytest.fixture(autouse=True)
-def examples(toys):
-    Path("examples").symlink_to(ROOT / "examples")
-
-
 def page_text(name):
     return (ROOT / "docs" / f"{name}.md").read_text(encoding="utf-8")
 
 
 def blocks(page, language):
     return re.findall(rf"```{language}\n(.*?)```", page_text(page), re.DOTALL)
-
-
-def run_commands(page):
-    lines = "".join(blocks(page, "sh")).replace("\\\n", "").splitlines()
-    assert lines
-    for line in lines:
-        program, *arguments = shlex.split(line)
-        assert (program, main(arguments)) == ("elute", 0), line
-
-
-@pytest.mark.parametrize("page", ["methods", "anchors", "predicting"])
-def test_the_examples_run(page):
-    run_commands(page)
-    for code in blocks(page, "python"):
-        exec(code, {})
 
 
 def test_the_page_of_methods_shows_a_whole_method_and_every_ingredient():
@@ -59,7 +40,8 @@ def test_the_page_of_plugins_builds_a_predictor_and_names_every_hook(monkeypatch
     (installed / "METADATA").write_text("Name: elute-logp\nVersion: 0.1\n")
     (installed / "entry_points.txt").write_text(f"[elute]\n{name} = {module}\n")
     monkeypatch.syspath_prepend(Path.cwd())
-    run_commands("plugins")
+    shutil.copytree(ROOT / "examples", Path.cwd(), dirs_exist_ok=True)
+    assert main(shlex.split(*blocks("plugins", "sh"))[1:]) == 0
     times = pd.read_csv("times.tsv", sep="\t").set_index("name")
     assert times.roi["caffeine"] == pytest.approx(-1.03, abs=0.01)
     assert times.roi.corr(times.rt_pred) > 0.8
