@@ -1,4 +1,4 @@
-"""Structures as coordinates and bonds, a twentieth the size of finished pictures and much quicker to make."""
+"""Structures as coordinates and bonds, which take far less room than finished pictures."""
 
 import numpy as np
 from rdkit import Chem, rdBase
@@ -24,7 +24,8 @@ def drawings(structures: Structures) -> list[Json | None]:
 
 def _drawing(graph: Ints) -> Json:
     molecule = graphs.to_molecule(graph)
-    rdDepictor.Compute2DCoords(molecule, bondLength=_BOND_LENGTH)
+    rdDepictor.Compute2DCoords(molecule, bondLength=_BOND_LENGTH, useRingTemplates=True)
+    rdDepictor.StraightenDepiction(molecule)
     rings = molecule.GetRingInfo().AtomRings()
     Chem.KekulizeIfPossible(molecule)
     orders = np.triu(Chem.GetAdjacencyMatrix(molecule, useBO=True)).astype(int)

@@ -52,6 +52,9 @@ def test_a_feature_shows_its_candidates_with_their_own_evidence(example, view):
     own = table[table.feature_id == "12"].sort_values("elute_rank").set_index("name")
     assert names[:4] == own.index[:4].tolist()
     assert page.locator(".molecule").count() == len(names)
+    page.get_by_role("button", name="Enlarge").click()
+    expect(page.locator("dialog code")).to_have_text(own.smiles[names].tolist())
+    page.keyboard.press("Escape")
     for title, column in (("Spectrum", "evidence_spectrum"), ("Retention", "evidence_retention")):
         assert line(page, title) == pytest.approx(own[column][names].tolist(), abs=0.06)
     assert line(page, "Time, min") == pytest.approx(own.rt_pred[names].tolist(), abs=0.006)

@@ -11,6 +11,7 @@ function featurePanel(feature, { measured, candidates }, evidence) {
     "div.heading",
     html("h3", `Feature ${feature.feature_id}`),
     html("span.muted", featureFacts(feature).join("  ·  ")),
+    candidates.length > 0 && html("button", { onclick: () => enlarge(candidates) }, "Enlarge"),
   );
   const status = feature.status !== "ok" && html("p.remark", feature.status);
   if (!candidates.length) return [heading, status];
@@ -37,6 +38,25 @@ function featurePanel(feature, { measured, candidates }, evidence) {
   return [heading, status, html("div.scrolls", table), spectrum];
 }
 
+function enlarge(candidates) {
+  const figures = candidates.map((one) =>
+    html("div", standing(one), structure(one), identity(one), html("code", one.text)),
+  );
+  const close = html("button", { onclick: () => dialog.close() }, "Close");
+  const dialog = html(
+    "dialog.card",
+    { onclose: () => dialog.remove() },
+    html("div.heading", close),
+    html("div.pair", figures),
+  );
+  document.body.append(dialog);
+  dialog.showModal();
+}
+
+function structure(one) {
+  return one.drawing ? molecule(one.drawing, one.name || one.formula) : html("p.muted.empty", "No structure");
+}
+
 function featureFacts(feature) {
   return [
     feature.precursor_mz != null && `m/z ${fixed(feature.precursor_mz, 4)}`,
@@ -56,10 +76,7 @@ function comparison(feature, candidates, evidence) {
   const reach = Math.max(LEAST_EVIDENCE_REACH, ...parts);
   return [
     ["", standing],
-    [
-      "",
-      (one) => (one.drawing ? molecule(one.drawing, one.name || one.formula) : html("p.muted.empty", "No structure")),
-    ],
+    ["", structure],
     ["", identity],
     ["Probability", (one) => meter(one.probability, chance)],
     ...evidence
