@@ -38,7 +38,7 @@ def _output(tool: Tool, output: Output) -> Element:
 
 
 def _tool(tool: Tool) -> Element:
-    command = f"elute-galaxy run {tool.command} '$answers' --jobs \"\\${{GALAXY_SLOTS:-1}}\""
+    command = f"elute-galaxy run {tool.command} '$filled_form' --jobs \"\\${{GALAXY_SLOTS:-1}}\""
     return element(
         "tool",
         element("description", text=tool.entry.summary[0].lower() + tool.entry.summary[1:].rstrip(".")),
@@ -46,7 +46,7 @@ def _tool(tool: Tool) -> Element:
         element("expand", macro="requirements"),
         element("version_command", text="elute --version"),
         element("command", text=command, detect_errors="exit_code"),
-        element("configfiles", element("inputs", name="answers", data_style="staging_path_and_source_path")),
+        element("configfiles", element("inputs", name="filled_form", data_style="staging_path_and_source_path")),
         inputs(tool),
         element("outputs", *(_output(tool, output) for output in tool.outputs)),
         element("expand", macro=f"{tool.id}_tests"),

@@ -29,11 +29,11 @@ def _node(name: object, children: Iterable[Element]) -> Element:
     return node
 
 
-def _inputs(key: str, names: list[str], is_recycled: bool = False) -> list[Element]:
+def _inputs(names: list[str], is_recycled: bool = False) -> list[Element]:
     files = Element("ITEMLIST", name="file_names", type="string")
     files.extend(Element("LISTITEM", value=name) for name in names)
     recycling = _item("recycle_output", str(is_recycled).lower())
-    return [_item("toppas_type", "input file list"), _item("key", key), recycling, files]
+    return [_item("toppas_type", "input file list"), recycling, files]
 
 
 def _tool(name: str, parameters: list[Element]) -> list[Element]:
@@ -58,8 +58,8 @@ def workflow(given: Texts) -> Element:
     }
     runs, database = given.pop("in_spectra", []), given.pop("database", [])
     placed = [
-        (0, 0, _inputs("runs", runs)),
-        (400, 0, _inputs("database", database, is_recycled=True)),
+        (0, 0, _inputs(runs)),
+        (400, 0, _inputs(database, is_recycled=True)),
         (0, 200, _tool("FeatureFinderMetabo", items(_FINDER, {}))),
         (200, 400, _tool(RERANK.name, items(RERANK.parameters, given))),
         *((200 * at, 600, _outputs(folder)) for at, folder in enumerate(_OUTPUTS.values())),

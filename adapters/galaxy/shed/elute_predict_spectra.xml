@@ -7,9 +7,9 @@
     </macros>
     <expand macro="requirements" />
     <version_command>elute --version</version_command>
-    <command detect_errors="exit_code">elute-galaxy run predict-spectra '$answers' --jobs "\${GALAXY_SLOTS:-1}"</command>
+    <command detect_errors="exit_code">elute-galaxy run predict-spectra '$filled_form' --jobs "\${GALAXY_SLOTS:-1}"</command>
     <configfiles>
-        <inputs name="answers" data_style="staging_path_and_source_path" />
+        <inputs name="filled_form" data_style="staging_path_and_source_path" />
     </configfiles>
     <inputs>
         <param name="structures" type="data" format="tabular,tsv,csv,xlsx,sdf,smi,inchi" label="Structures" help="A table with SMILES or InChI." />

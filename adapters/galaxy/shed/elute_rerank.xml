@@ -7,9 +7,9 @@
     </macros>
     <expand macro="requirements" />
     <version_command>elute --version</version_command>
-    <command detect_errors="exit_code">elute-galaxy run rerank '$answers' --jobs "\${GALAXY_SLOTS:-1}"</command>
+    <command detect_errors="exit_code">elute-galaxy run rerank '$filled_form' --jobs "\${GALAXY_SLOTS:-1}"</command>
     <configfiles>
-        <inputs name="answers" data_style="staging_path_and_source_path" />
+        <inputs name="filled_form" data_style="staging_path_and_source_path" />
     </configfiles>
     <inputs>
         <param name="candidates" type="data" format="tabular,tsv,csv,xlsx,mztab2,mztab,zip" label="Candidates" help="A table of candidates, or another tool's results." />
