@@ -18,8 +18,9 @@ from elute.options.catalogue import Entry
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run one command. Returns 0, 1 for a fault that a message has named, or 128 plus an interrupting signal."""
     if arguments is None:
+        arguments = sys.argv[1:]
         _spare_the_collector()
-    given = vars(build_parser().parse_args(arguments))
+    given = vars(build_parser(arguments).parse_args(arguments))
     entry: Entry = given.pop("entry")
     try:
         with _as_a_program():

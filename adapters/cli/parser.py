@@ -1,6 +1,7 @@
 """Builds the command line's parser from the options' descriptions."""
 
 import argparse
+from collections.abc import Sequence
 from difflib import get_close_matches
 from typing import Any, NoReturn
 
@@ -19,8 +20,11 @@ class _Parser(argparse.ArgumentParser):
         self.exit(2, f"elute: error: {message} (see `{self.prog} --help`)\n")
 
 
-def build_parser() -> argparse.ArgumentParser:
-    """Its result holds `entry`, the chosen command, and the options that were given."""
+def build_parser(arguments: Sequence[str] | None = None) -> argparse.ArgumentParser:
+    """Its result holds `entry`, the chosen command, and the options that were given.
+
+    Told the arguments, it saves the time of describing the commands that they do not name.
+    """
     parser = _Parser(prog="elute", description=(elute.__doc__ or "").partition("\n")[0], allow_abbrev=False)
     parser.add_argument("--version", action="version", version=f"elute {elute.__version__}")
     levels = {"": parser.add_subparsers(title="commands", metavar="COMMAND", required=True)}
@@ -29,7 +33,9 @@ def build_parser() -> argparse.ArgumentParser:
         if family not in levels:
             summaries = " ".join(other.summary for other in COMMANDS if other.name.startswith(f"{family} "))
             levels[family] = levels[""].add_parser(family, help=summaries).add_subparsers(metavar="KIND", required=True)
-        _add_options(levels[family].add_parser(name, help=entry.summary, allow_abbrev=False), entry)
+        own = levels[family].add_parser(name, help=entry.summary, allow_abbrev=False)
+        if arguments is None or name in arguments:
+            _add_options(own, entry)
     return parser
 
 

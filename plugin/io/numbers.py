@@ -131,7 +131,7 @@ def check_times(rt_min: Floats, run_min: float, source: object, option: str) -> 
     known = rt_min[rt_min > 0]
     if not len(known) or not run_min > 0:
         return
-    if np.median(known) > 1.5 * run_min:
+    if np.mean(known > 1.5 * run_min) > 0.5:
         problem, unit = "most lie far beyond its end", "s"
     elif len(known) >= 5 and known.max() < run_min / 50:
         problem, unit = "all lie at its very start", "min"
