@@ -13,6 +13,7 @@ from elute.adapters.report.shortlists import Claim, Shortlist, shortlists
 from elute.chem.formulas import write_formula
 from elute.chem.structures import Structures
 from elute.commands.calibrate import CalibrationFit
+from elute.io.numbers import is_missing
 from elute.io.sources import as_table
 from elute.options.groups import ParallelOptions, TableOptions
 from elute.options.sources import ColumnRoles
@@ -45,7 +46,7 @@ def ranking_content(ranking: Ranking, options: ParallelOptions) -> Content:
     by_feature = [list(islice(remaining, len(one.shown))) for one in lists]
     features = records(ranking.features.drop(columns="leader"))
     for feature, one, own in zip(features, lists, by_feature, strict=True):
-        _name(own)
+        _name(own, feature["feature_id"])
         feature |= _summary(one, own)
     overview = {
         "features": features,
@@ -87,11 +88,12 @@ def _candidates(ranking: Ranking, claims: list[Claim], roles: ColumnRoles) -> li
     return candidates
 
 
-def _name(candidates: list[Json]) -> None:
-    """By name, else id. One that the whole list shares is the feature's, as in SIRIUS's tables."""
+def _name(candidates: list[Json], feature_id: str) -> None:
+    """By name, else id. In SIRIUS's tables, either may be the feature's instead."""
     for key in ("name", "id"):
-        if len(candidates) > 1 and len({one[key] for one in candidates}) == 1:
-            for one in candidates:
+        is_shared = len(candidates) > 1 and len({one[key] for one in candidates}) == 1
+        for one in candidates:
+            if is_shared or one[key] == feature_id or is_missing(one[key]):
                 one[key] = ""
     for one in candidates:
         given_id = one.pop("id")

@@ -96,6 +96,7 @@ class Fit:
         """`likelihood` holds the values of the `known` rows. The first part has the mean."""
         self.known, self.likelihood = known, likelihood
         self.parts = [PartFit(part, len(known), 0.01 if at else 0.05) for at, part in enumerate(parts)]
+        self._is_noise_known = isinstance(likelihood, Ordinal) or len(parts) == 1
 
     def totals(self) -> tuple[Floats, Floats]:
         """The latent sum at each row, as the other rows predict it."""
@@ -109,14 +110,20 @@ class Fit:
         """Sweep until the predictions stand still."""
         for _ in range(MOST_SWEEPS):
             before, noise_before = self._known_totals()[0], self.likelihood.noise
-            for part in self.parts:
+            for part in self.parts if self._is_noise_known else self.parts[:1]:
                 if part.variances.any():
                     self._update(part)
             mean, variance = self._known_totals()
             self.likelihood.learn(mean, variance)
             moved = np.sqrt(np.mean((mean - before) ** 2 / (variance + noise_before)))
-            if max(moved, abs(np.log(self.likelihood.noise / noise_before))) < SETTLED:
+            change = abs(np.log(self.likelihood.noise / noise_before))
+            if self._is_noise_known and max(moved, change) < SETTLED:
                 break
+            # The other parts wait, and start small, lest they take what the first has not yet had time to explain.
+            if not self._is_noise_known and change < 0.3:
+                self._is_noise_known = True
+                for part in self.parts[1:]:
+                    part.variances *= self.likelihood.noise
 
     def _update(self, part: PartFit) -> None:
         mean, variance = self._known_totals()

@@ -25,6 +25,11 @@ _USES = {
     "id": ("position_from", []),
     "feature": ("feature", []),
 }
+_GROUP_HEADERS = (
+    *("group", "samplegroup", "treatment", "condition", "genotype"),
+    *("control", "controltype", "welltype", "sampletype", "qctype"),
+)
+MOST_GROUPS = 50  # in a column that the user has not named
 
 
 @dataclass(frozen=True)
@@ -37,6 +42,7 @@ class Columns:
     descriptors: list[str]
     computed: list[str]  # descriptors that are no column
     has_structures: bool
+    other_labels: list[str]  # unused columns that could be groups
 
 
 def _header(table: Table, name: str, option: str) -> str:
@@ -65,8 +71,12 @@ def find_columns(table: Table, options: BatchEffectsOptions) -> Columns:
     if twice := next((header for header in taken if taken.count(header) > 1), None):
         raise InputError(f"the column {twice!r} is given for two different uses")
     by_use = _recognised(table, named, taken, listed(options.without))
+    if not groups and "group" not in listed(options.without):
+        groups = _labels(table, {header for header in table.headers if squeezed(header) in _GROUP_HEADERS} - {*taken})
+        if groups:
+            say(f"{table.source}: keeping the differences by {', '.join(map(repr, groups))}; --without group does not")
     for pattern in patterns:
-        values += _matching(table, pattern, {*taken, *by_use.values()}, bool(options.classes))
+        values += _matching(table, pattern, {*taken, *groups, *by_use.values()}, bool(options.classes))
     if not values or (options.feature and len(values) > 1):
         raise InputError(f"give {'exactly' if options.feature else 'at least'} one column as --value")
     wanted = "structures" not in listed(options.without) and not options.feature
@@ -75,7 +85,19 @@ def find_columns(table: Table, options: BatchEffectsOptions) -> Columns:
         need = f"--descriptor {computed[0]}" if computed else "--by-class"
         raise InputError(f"{need} needs a column of SMILES or InChI, and neither --feature nor --without structures")
     unique = [list(dict.fromkeys(headers)) for headers in (values, groups, descriptors)]
-    return Columns(unique[0], by_use, unique[1], unique[2], computed, has_structures)
+    others = _labels(table, {*table.headers} - {*values, *groups, *descriptors, *by_use.values()})
+    return Columns(unique[0], by_use, unique[1], unique[2], computed, has_structures, others)
+
+
+def _labels(table: Table, among: set[str]) -> list[str]:
+    """Those of the headers whose columns hold a few labels, each in several rows."""
+    return [
+        header
+        for header, cells in zip(table.headers, table.columns, strict=True)
+        if header in among
+        and 1 < len(set(cells)) <= min(MOST_GROUPS, len(cells) / 3)
+        and table.headers.count(header) == 1
+    ]
 
 
 def _check(options: BatchEffectsOptions) -> None:
@@ -88,6 +110,8 @@ def _check(options: BatchEffectsOptions) -> None:
     limits = [limit for limit in (options.lower_limit, options.upper_limit) if limit is not None]
     if (options.ordinal or options.classes) and (options.log or limits):
         raise InputError("classes take neither --log nor limits")
+    if options.log and options.linear:
+        raise InputError("give --log or --linear, not both")
     if not all(map(math.isfinite, limits)) or limits != sorted(set(limits)):
         raise InputError("--lower-limit must be a number below --upper-limit")
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from datetime import datetime
 from typing import TYPE_CHECKING
 
 from elute.io.numbers import is_missing
@@ -31,6 +32,18 @@ def label_texts(texts: Sequence[str]) -> list[str]:
         # A group may well be called "none" or "-", which is then the same as having none.
         label[text] = "" if is_missing(text) else spelling.setdefault(label_key(text), plain)
     return [label[text] for text in texts]
+
+
+def numbered_times(texts: list[str]) -> list[str]:
+    """Times such as 2024-03-01 14:05 as their places in the run. Any other column stays as it is."""
+    if not any(":" in text for text in texts):  # else 20240301 would be a time
+        return texts
+    try:
+        times = {text: datetime.fromisoformat(text) for text in set(texts) if not is_missing(text)}
+        place = {time: str(at) for at, time in enumerate(sorted(set(times.values())), 1)}
+    except (ValueError, TypeError):
+        return texts
+    return [place[times[text]] if text in times else "" for text in texts]
 
 
 def injections_in(frame: "pd.DataFrame") -> list[Injection]:

@@ -7,10 +7,10 @@ from itertools import chain
 import numpy as np
 
 from elute.arrays import Flags, Floats, Ints
-from elute.batches import positions, readouts
+from elute.batches import positions, readouts, scales
 from elute.batches.columns import Columns, find_columns
 from elute.batches.descriptors import computed
-from elute.batches.injections import label_texts
+from elute.batches.injections import label_texts, numbered_times
 from elute.chem.structures import Structures
 from elute.errors import InputError
 from elute.io.numbers import parse_numbers
@@ -23,6 +23,7 @@ from elute.records.batches import Experiment, Labels, Layout, Readouts
 
 MOST_VALUES = 50_000_000  # rows times read-outs
 _CHUNK_ROWS = 1000
+_AS_BEFORE = "the main table does"  # completes "no column ... to use as"
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,6 +35,8 @@ class Reading:
     row_of: Ints  # each row's place in the experiment
     readout_of: Ints | None  # likewise its read-out's, in a long table
     remarks: list[list[str]]
+    zeros: Flags | None  # [row, read-out] if the fit is to logarithms, which leaves them out; else None
+    other_labels: dict[str, Labels]  # see `Columns`
 
 
 def read_experiment(tables: list[Table], options: BatchEffectsOptions) -> Reading:
@@ -62,25 +65,26 @@ class _Reader:
             if may_lack and header not in table.headers and squeezed(header) not in map(squeezed, table.headers):
                 cells += [""] * len(table)
             else:
-                cells += replace(table, chosen={"in the table": header}).texts("in the table")
+                cells += replace(table, chosen={_AS_BEFORE: header}).texts(_AS_BEFORE)
         return cells
 
     def _merge_rows(self, features: Labels) -> None:
         """The rows of a long table that describe the same injection become one."""
         shared = [header for use, header in self.columns.by_use.items() if use != "feature"]
-        shared += self.columns.groups + self.columns.descriptors
+        shared += self.columns.descriptors
+        cells = [*map(self._cells, shared), *(self._cells(header, may_lack=True) for header in self.columns.groups)]
         is_learnt = (self.row_of < len(self.tables[0])).tolist()
         repeats: Counter[object] = Counter()
         place: dict[object, int] = {}
         self.row_of = np.empty_like(self.row_of)
-        for row, key in enumerate(zip(is_learnt, *map(self._cells, shared), strict=True)):
+        for row, key in enumerate(zip(is_learnt, *cells, strict=True)):
             repeats[key, features.codes[row]] += 1
             self.row_of[row] = place.setdefault((key, repeats[key, features.codes[row]]), len(place))
         self.first_rows = np.unique(self.row_of, return_index=True)[1]
 
-    def _texts(self, header: str) -> list[str]:
+    def _texts(self, header: str, may_lack: bool = False) -> list[str]:
         """For each row of the experiment."""
-        cells = self._cells(header)
+        cells = self._cells(header, may_lack)
         return [cells[row] for row in self.first_rows.tolist()]
 
     def _remark(self, lacking: Flags, remark: str) -> None:
@@ -98,16 +102,24 @@ class _Reader:
         return labels
 
     def _numbers(self, header: str, advice: str) -> Floats:
-        values = parse_numbers(self._texts(header), header, self.source).values
+        values = parse_numbers(numbered_times(self._texts(header)), header, self.source).values
         self._require_some(~np.isnan(values), header, f"numbers; {advice}")
         return values
 
     def read(self) -> Reading:
         by_use, given = self.columns.by_use, self._readouts()
         batches = self._labels(by_use["batch"]) if "batch" in by_use else None
-        order = self._numbers(by_use["order"], "give --without order") if "order" in by_use else None
+        order = (
+            self._numbers(by_use["order"], "write times as 2024-03-01 14:05, or give --without order")
+            if "order" in by_use
+            else None
+        )
         layouts = self._layouts(batches)
-        groups = {header: Labels.of(label_texts(self._texts(header))) for header in self.columns.groups}
+        given, zeros = self._scaled(given, layouts[0].plates if layouts else batches)
+        groups, others = (
+            {header: Labels.of(label_texts(self._texts(header, may_lack=True))) for header in headers}
+            for headers in (self.columns.groups, self.columns.other_labels)
+        )
         descriptors = {header: self._numbers(header, "give labels as --group") for header in self.columns.descriptors}
         structures = self._structures() if self.columns.has_structures else None
         if structures and self.columns.computed:
@@ -124,7 +136,23 @@ class _Reader:
         experiment = Experiment(
             shown, self.learnt, batches, order, layouts, None, groups, descriptors, structures, self.options.by_class
         )
-        return Reading(experiment, given, self.row_of, self.features.codes if self.features else None, self.remarks)
+        readout_of = self.features.codes if self.features else None
+        return Reading(experiment, given, self.row_of, readout_of, self.remarks, zeros, others)
+
+    def _scaled(self, given: Readouts, batches: Labels | None) -> tuple[Readouts, Flags | None]:
+        """The read-outs on the scale of the fit, and `Reading.zeros`."""
+        is_log, zeros = self.options.log, None
+        if not (is_log or self.options.linear or given.classes):
+            codes = batches.codes[: self.learnt] if batches else np.zeros(self.learnt, int)
+            if is_log := scales.is_multiplicative(given, codes):
+                say("the values spread as peak areas do, so artefacts are taken to multiply them; --linear adds them")
+        if is_log:
+            given, zeros = scales.logarithms(given), given.high == 0
+        readouts.place_named_limits(given.low, given.high, self.learnt)
+        if np.isnan(given.low[: self.learnt]).all():
+            advice = "" if given.classes else "; for named classes, give --ordinal and --classes"
+            raise InputError(f"{self.source}: column {self.columns.values[0]!r} holds no usable values{advice}")
+        return given, zeros
 
     def _readouts(self) -> Readouts:
         options, headers = self.options, self.columns.values
@@ -151,10 +179,6 @@ class _Reader:
             if any(bounds.remarks):
                 for remarks, remark in zip(self.remarks, bounds.remarks, strict=True):
                     remarks += [remark] * bool(remark)
-        readouts.place_named_limits(low, high, self.learnt)
-        if np.isnan(low[: self.learnt]).all():
-            advice = "" if classes else "; for named classes, give --ordinal and --classes"
-            raise InputError(f"{self.source}: column {headers[0]!r} holds no usable values{advice}")
         return Readouts(names, low, high, classes)
 
     def _layouts(self, batches: Labels | None) -> list[Layout]:

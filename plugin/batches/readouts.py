@@ -26,7 +26,7 @@ class Bounds(NamedTuple):
 
 
 def continuous(texts: list[str], header: str, source: str, options: BatchEffectsOptions) -> Bounds:
-    """On the scale of the fit. A bound without a number, such as <LOD, is infinite on both sides."""
+    """A bound without a number, such as <LOD, is infinite on both sides."""
     below, above, named = np.zeros((3, len(texts)), bool)
     plain = list(texts)
     if not set("<>≤≥").isdisjoint("".join(texts)):
@@ -42,9 +42,8 @@ def continuous(texts: list[str], header: str, source: str, options: BatchEffects
         beyond = (above & named) | ((values >= options.upper_limit) & ~below)
         values[beyond], above[beyond], named[beyond] = options.upper_limit, True, False
     if options.log:
-        for row in np.flatnonzero(values <= 0).tolist():
-            values[row], remarks[row] = np.nan, f"{header} is not above 0, so it has no logarithm"
-        values = np.log(values)
+        for row in np.flatnonzero(values < 0).tolist():
+            remarks[row] = f"{header} is below 0, so it has no logarithm"
     low, high = np.where(below, -np.inf, values), np.where(above, np.inf, values)
     gaps = np.isnan(values)
     low[gaps] = high[gaps] = np.nan

@@ -30,7 +30,11 @@ class BatchEffects:
     readouts: list[Readout | None]  # None for one that could not be fitted
     confounded: list[Confounding]
     verdicts: list[str]
-    is_log: bool
+
+    @property
+    def is_log(self) -> bool:
+        """Whether artefacts and offsets are natural logarithms of factors."""
+        return self.reading.zeros is not None
 
     @property
     def experiment(self) -> Experiment:
@@ -126,11 +130,13 @@ class BatchEffects:
 
     def _column(self, at: int, kind: str) -> Array:
         """A read-out that could not be fitted keeps its values, and has no predictions."""
-        if readout := self.readouts[at]:
-            return readout.columns[kind]
-        given = self.reading.readouts
+        readout, given, zeros = self.readouts[at], self.reading.readouts, self.reading.zeros
         if kind != "corrected":
-            return np.full(len(given.low), np.nan)
-        if given.classes:
-            return class_cells(given.low[:, at], given.classes)
-        return value_cells(given.low[:, at], given.high[:, at], np.zeros(1), self.is_log)
+            return readout.columns[kind] if readout else np.full(len(given.low), np.nan)
+        if readout:
+            cells = readout.columns[kind]
+        elif given.classes:
+            cells = class_cells(given.low[:, at], given.classes)
+        else:
+            cells = value_cells(given.low[:, at], given.high[:, at], np.zeros(1), self.is_log)
+        return cells if zeros is None else np.where(zeros[:, at], 0.0, cells)

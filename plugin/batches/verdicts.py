@@ -1,17 +1,18 @@
 """What a fit comes to, in words: which artefacts there are, and which cannot be told from real differences."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 import numpy as np
 from scipy import sparse
 
 from elute.arrays import Floats, Ints
-from elute.records.batches import BatchFit, Confounding, Experiment, ReadoutFit
+from elute.records.batches import BatchFit, Confounding, Experiment, Labels, ReadoutFit
 
 # Of a real cause's variation, the share between batches, beyond chance, from which they count as confounded.
 CONFOUNDED = 0.5
 CONFOUNDED_STRUCTURES = 0.2  # even close relatives differ in half of their fingerprints
 MOST_STRUCTURES = 4000
+MOST_OVERLOOKED = 5
 STRETCHES = 4  # of a batch's injections
 
 
@@ -28,6 +29,17 @@ def confounding(experiment: Experiment, fit: BatchFit) -> list[Confounding]:
             Confounding(artefact, cause) for cause in dict.fromkeys(name[0] for name in shares if shares[name] >= 1)
         ]
     return found
+
+
+def overlooked(experiment: Experiment, fit: BatchFit, unused: Mapping[str, Labels]) -> list[str]:
+    """Of the unused columns whose labels go with an artefact that was removed, and so lost their differences."""
+    removed = {offsets.source for one in fit.readouts if one for offsets in one.offsets}
+    learnt, said = experiment.learnt, {}
+    for artefact, codes in _artefact_labels(experiment, fit):
+        for name, labels in unused.items() if artefact in removed else ():
+            if _share_between(_indicators(labels.codes[:learnt] + 1), codes[:learnt]) >= CONFOUNDED:
+                said[name] = f"{name!r} is confounded with {artefact}; to keep its differences, give it as --group"
+    return list(said.values())[:MOST_OVERLOOKED]
 
 
 def _artefact_labels(experiment: Experiment, fit: BatchFit) -> Iterator[tuple[str, Ints]]:
@@ -103,6 +115,8 @@ def verdicts(fit: BatchFit, confounded: list[Confounding]) -> list[str]:
         said.append(
             f"there is no artefact to remove{doubt} (looked for: {', '.join(sought)}); the values are unchanged"
         )
+    else:
+        said.append("there is no artefact to remove: batch, position and order do not vary; the values are unchanged")
     listed = ", ".join(f"{name} {share:.1%}" for name, share in shares.items() if name in removed or name not in sought)
     return [*said, f"{'mean ' * (len(fitted) > 1)}shares of the variance: {listed}"]
 

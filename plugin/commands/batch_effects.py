@@ -9,7 +9,7 @@ from elute import registry
 from elute.batches.corrections import Readout, continuous_readout, ordinal_readout
 from elute.batches.reading import Reading, read_experiment
 from elute.batches.results import BatchEffects
-from elute.batches.verdicts import confounding, verdicts
+from elute.batches.verdicts import confounding, overlooked, verdicts
 from elute.commands.rows import written
 from elute.commands.running import command
 from elute.errors import InputError
@@ -28,9 +28,10 @@ def batch_effects(options: BatchEffectsOptions) -> BatchEffects:
     fit = model.fit(reading.experiment)
     if not any(fit.readouts):
         raise InputError(f"{inputs[0][1].source} has too few different values to learn from")
-    readouts = _readouts(reading, fit, options.log)
+    readouts = _readouts(reading, fit)
     confounded = confounding(reading.experiment, fit)
-    result = BatchEffects(inputs, reading, fit, readouts, confounded, verdicts(fit, confounded), options.log)
+    said = verdicts(fit, confounded) + overlooked(reading.experiment, fit, reading.other_labels)
+    result = BatchEffects(inputs, reading, fit, readouts, confounded, said)
     _summarise(result, options)
     for out, which in ((options.out, len(inputs) - 1), (options.corrected_out, 0)):
         if out is not None:
@@ -42,8 +43,8 @@ def batch_effects(options: BatchEffectsOptions) -> BatchEffects:
     return result
 
 
-def _readouts(reading: Reading, fit: BatchFit, is_log: bool) -> list[Readout | None]:
-    given, learnt = reading.readouts, reading.experiment.learnt
+def _readouts(reading: Reading, fit: BatchFit) -> list[Readout | None]:
+    given, learnt, is_log = reading.readouts, reading.experiment.learnt, reading.zeros is not None
     columns = zip(given.names, fit.readouts, given.low.T, given.high.T, strict=True)
     if given.classes:
         return [
@@ -64,5 +65,5 @@ def _summarise(result: BatchEffects, options: BatchEffectsOptions) -> None:
         say(verdict)
     if experiment.readouts.classes:
         say(f"quadratic kappa, each row predicted from the others: {np.mean([one.kappa for one in fitted]):.3f}")
-    elif not options.log and any(np.nanmin(one.before) > 0 > np.nanmin(one.after) for one in fitted):
+    elif not result.is_log and any(np.nanmin(one.before) >= 0 > np.nanmin(one.after) for one in fitted):
         say("some corrected values are below 0, though none was before; for peak areas and the like, give --log")

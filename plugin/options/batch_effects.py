@@ -32,7 +32,7 @@ class ArtefactOptions:
     ] = None
     fill_order: Annotated[FillOrder, Option("How the ids fill a plate, if not the likeliest way.", advanced=True)] = ""
     without: Annotated[
-        Sequence[Literal["batch", "order", "plate", "well", "structures"]] | str,
+        Sequence[Literal["batch", "order", "plate", "well", "group", "structures"]] | str,
         Option("Ignore this, though the table has a column for it."),
     ] = ()
 
@@ -43,7 +43,10 @@ class SignalOptions:
 
     group: Annotated[
         Sequence[str] | str,
-        Option("A column of labels, such as treatment, control type or sample name. Repeatable.", metavar="COLUMN"),
+        Option(
+            "A column of labels, such as treatment, control type or sample name; else the usual headers. Repeatable.",
+            metavar="COLUMN",
+        ),
     ] = ()
     descriptor: Annotated[
         Sequence[str] | str,
@@ -74,7 +77,10 @@ class BatchEffectsOptions(TableOptions, ArtefactOptions, SignalOptions, ReportOp
     feature: Annotated[str, Option("In a long table, the column that names the read-outs.", metavar="COLUMN")] = ""
     ordinal: Annotated[bool, Option("The values are ordered classes.")] = False
     classes: Annotated[str, Option("Their names, lowest first, as in `low,medium,high`.", metavar="NAMES")] = ""
-    log: Annotated[bool, Option("Artefacts multiply the values, as they do peak areas.")] = False
+    log: Annotated[bool, Option("Artefacts multiply the values, as they do peak areas. Else the values decide.")] = (
+        False
+    )
+    linear: Annotated[bool, Option("Artefacts add to the values.")] = False
     lower_limit: Annotated[float | None, Option("Values at or below it are censored.")] = None
     upper_limit: Annotated[float | None, Option("Values at or above it are censored.")] = None
     corrected_out: Annotated[

@@ -139,6 +139,32 @@ def test_factors_are_removed_on_a_log_scale(run):
     assert rms(4 * np.log(found.corrected) - run.clean) < 0.4
 
 
+def test_peak_areas_are_known_as_such_and_their_zeros_stay(run):
+    areas = np.exp(run.value / 4).mask(run.index % 9 == 0, 0)
+    found = elute.batch_effects(run.assign(value=areas), value="value").table
+    assert (found.corrected[areas == 0] == 0).all()
+    assert rms(4 * np.log(found.corrected[areas > 0]) - run.clean[areas > 0]) < 0.4
+    assert not elute.batch_effects(run.assign(value=areas), value="value", linear=True).is_log
+
+
+@pytest.mark.parametrize(("level", "hit"), [(7, 0), (10, 100), (100, -90), (1000, 0)])
+def test_positive_values_with_added_offsets_stay_on_their_scale(plates, level, hit):
+    for seed in range(5):
+        table = plates(seed)[0]
+        table["value"] = (table.value + level + hit * (table.index % 17 == 0)).abs()
+        assert not elute.batch_effects(table, value="value").is_log
+
+
+def test_a_column_of_controls_is_kept_if_its_header_is_usual_and_else_pointed_out(plates):
+    table = plates()[0]
+    labels = np.where(table.column == "1", "positive", "sample")
+    table["value"] += 40 * (labels == "positive")
+    found = elute.batch_effects(table.assign(**{"Well type": labels}), value="value", predict=table).corrected
+    assert found.groupby(labels).corrected.mean().diff().abs().max() == pytest.approx(40, abs=3)
+    verdicts = elute.batch_effects(table.assign(what=labels), value="value").verdicts
+    assert verdicts[-1].startswith("'what' is confounded with column")
+
+
 def test_classes_get_chances_and_cut_offs_that_beat_rounding(plates):
     table = plates(size=0.5, count=12)[0].sample(frac=1, random_state=0)
     table["value"] = np.array(["low", "medium", "high"])[np.searchsorted([-2, -1.3], table.value)]

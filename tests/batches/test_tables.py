@@ -40,6 +40,12 @@ def test_a_messy_file_gives_the_clean_result(run, tmp_path):
     assert np.allclose(elute.batch_effects(path, value="value").table.corrected, clean[messy.index], atol=1e-3)
 
 
+def test_times_of_injection_serve_as_their_order(run):
+    timed = run.assign(injection_order=pd.date_range("2024-03-01 14:05", periods=240, freq="20min"))
+    first, second = (elute.batch_effects(one, value="value").table.corrected for one in (run, timed))
+    assert first.equals(second)
+
+
 def test_a_wide_table_keeps_its_gaps_and_its_constant_column(features):
     found = elute.batch_effects(features, value="m*").table
     assert found.m2_corrected.isna().equals(features.m2.isna())

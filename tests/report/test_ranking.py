@@ -163,3 +163,9 @@ def test_five_thousand_features_draw_no_more_than_a_page(report):
         pick(page, str(feature))
         expect(page.locator(".comparison .name")).to_have_text([f"n{2 * feature + 1}", f"n{2 * feature}"])
     assert page.locator("main *").count() < 1500
+
+
+def test_candidates_that_sirius_leaves_unnamed_are_shown_by_their_smiles(report):
+    columns = {"id": "1_run_7", "name": ["null", "ethanol"], "smiles": [ETHER, ETHANOL], "CSI:FingerIDScore": [-1, -9]}
+    _, page = report(elute.rerank, pd.DataFrame(columns))
+    expect(page.locator(".comparison .name")).to_have_text([ETHER, "ethanol"])
