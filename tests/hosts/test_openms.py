@@ -1,4 +1,5 @@
 import shutil
+import sys
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -13,6 +14,7 @@ from elute.adapters.openms.nodes import LIBRARY, RERANK
 from elute.io.spectra import read_spectra
 
 RUN = "formats/mzml/AssayGeneratorMetabo_input.mzML"
+AS_OPENMS_FILES = Path(__file__).resolve().parents[2] / "benchmarks/openms_inputs.py"
 FRAGMENTED = {
     "cyproconazole": "CC(C1CC1)C(O)(Cn1cncn1)c1ccc(Cl)cc1",
     "fenamiphos": "CCOP(=O)(NC(C)C)Oc1ccc(SC)c(C)c1",
@@ -43,44 +45,6 @@ def _ranked_hits(path):
         for feature in ElementTree.parse(path).findall("*/*[PeptideIdentification]")
         for hit in feature.findall("PeptideIdentification[@score_type='elute_score']/PeptideHit")
     )
-
-
-def _write_run(spectra, path):
-    run = pyopenms.MSExperiment()
-    for number, spectrum in enumerate(sorted(spectra, key=lambda one: one.rt_min), 1):
-        scan, precursor, settings = pyopenms.MSSpectrum(), pyopenms.Precursor(), pyopenms.InstrumentSettings()
-        precursor.setMZ(spectrum.precursor_mz)
-        settings.setPolarity(getattr(pyopenms.IonSource.Polarity, "POSITIVE" if spectrum.polarity > 0 else "NEGATIVE"))
-        scan.setNativeID(f"scan={number}")
-        scan.setMSLevel(2)
-        scan.setRT(60 * spectrum.rt_min)
-        scan.setPrecursors([precursor])
-        scan.setInstrumentSettings(settings)
-        scan.set_peaks((spectrum.mz, spectrum.intensity))
-        run.addSpectrum(scan)
-    pyopenms.MzMLFile().store(path, run)
-
-
-def _write_features(spectra, path, identifiers=None):
-    """Numbered from 1. `identifiers` are each one's hits, packed as AccurateMassSearch packs isomers."""
-    features, search = pyopenms.FeatureMap(), pyopenms.ProteinIdentification()
-    search.setIdentifier("search")
-    search.setDateTime(pyopenms.DateTime.now())
-    features.setProteinIdentifications([search])
-    for at, spectrum in enumerate(spectra):
-        feature, identification, hit = pyopenms.Feature(), pyopenms.PeptideIdentification(), pyopenms.PeptideHit()
-        feature.setUniqueId(at + 1)
-        feature.setMZ(spectrum.precursor_mz)
-        feature.setRT(60 * spectrum.rt_min)
-        if identifiers:
-            hit.setMetaValue("identifier", identifiers[at])
-            identification.setIdentifier("search")
-            identification.setHits([hit])
-            identifications = pyopenms.PeptideIdentificationList()
-            identifications.append(identification)
-            feature.setPeptideIdentifications(identifications)
-        features.push_back(feature)
-    pyopenms.FeatureXMLFile().store(path, features)
 
 
 def test_execute_pipeline_runs_the_shipped_workflow(data, pesticides, host, run, read_mztab):
@@ -141,12 +105,9 @@ def test_ten_casmi_features_get_the_command_lines_ranks(data, run):
     sizes, every = candidates["feature_id"].value_counts(), list(read_spectra(case / "spectra.mgf"))
     spectra = [one for one in every if 20 < sizes[one.id] < 300][::5][:10]
     assert len(spectra) == 10 and {one.polarity for one in spectra} == {1, -1}
-    chosen = candidates[candidates["feature_id"].isin([one.id for one in spectra])].rename_axis("id").reset_index()
+    chosen = candidates[candidates["feature_id"].isin([one.id for one in spectra])]
     chosen.to_csv("candidates.tsv", sep="\t", index=False)
-    _write_run(spectra, "run.mzML")
-    _write_features(
-        spectra, "in.featureXML", [[*map(str, chosen["id"][chosen["feature_id"] == s.id])] for s in spectra]
-    )
+    run(sys.executable, AS_OPENMS_FILES, case / "spectra.mgf", "candidates.tsv")
     shared = {"method": "method.yaml", "gradient": "gradient.tsv", "anchors": "standards.tsv"}
     shared = {name: case / file for name, file in shared.items()} | {
         "collision_energy": "35 NCE",
@@ -156,10 +117,10 @@ def test_ten_casmi_features_get_the_command_lines_ranks(data, run):
     flags = [f"--{name.replace('_', '-')}={value}" for name, value in shared.items()]
     run("elute", "rerank", "candidates.tsv", "--spectra", case / "spectra.mgf", "--out", "expected.tsv", *flags)
     words = [word for name, value in shared.items() for word in (f"-{name}", value)]
-    files = ["-in", "in.featureXML", "-in_spectra", "run.mzML", "-database", "candidates.tsv", "-out", "out.featureXML"]
+    files = ["-in", "in.featureXML", "-in_spectra", "run.mzML", "-database", "database.tsv", "-out", "out.featureXML"]
     run("EluteRerank", *files, *words)
 
-    expected, ranked = pd.read_csv("expected.tsv", sep="\t", index_col="id"), _ranked_hits("out.featureXML")
+    expected, ranked = pd.read_csv("expected.tsv", sep="\t"), _ranked_hits("out.featureXML")
     expected = expected.loc[ranked["identifier"].str.strip("[]").astype(int)]
     assert len(ranked) == len(chosen) and expected["evidence_retention"].notna().any()
     assert ranked["elute_rank"].astype(int).tolist() == expected["elute_rank"].tolist()
@@ -169,10 +130,8 @@ def test_ten_casmi_features_get_the_command_lines_ranks(data, run):
     )
 
 
-def test_searching_a_database_equals_annotate(examples):
-    spectra = list(read_spectra(examples / "spectra.mgf"))
-    _write_run(spectra, "run.mzML")
-    _write_features(spectra, "in.featureXML")
+def test_searching_a_database_equals_annotate(examples, run):
+    run(sys.executable, AS_OPENMS_FILES, examples / "spectra.mgf")
     database, energy = examples / "structures.tsv", "45 NCE"
     given = ["-in", "in.featureXML", "-in_spectra", "run.mzML", "-database", database, "-collision_energy", energy]
     _node(RERANK, *given, "-out_table", "out.tsv", "-report", "out.html")
