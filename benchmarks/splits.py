@@ -18,7 +18,7 @@ _LABORATORIES = (
     ("Low", "Aalizadeh", "Büscher", "Chaleckis"),
 )
 _REPEATED = {"0219", "0416", "0417", "0429", "0382", "0436", "0383", "0425"}
-_NEVER = -1
+FOLDS, _NEVER = (0, 1), -1
 
 
 def read_library():
@@ -58,7 +58,8 @@ def folds(systems):
     return np.array([fold(system) for system in systems])
 
 
-def without_fold(data, system_folds, fold, hidden):
-    """What is left to train on. The `hidden` structures are taken out of every system."""
-    kept = [system for system, own in zip(data.systems, system_folds, strict=True) if own != fold]
+def without_fold(data, fold):
+    """What is left to train on. The first fold also holds out the tuning case's answers, from every system."""
+    hidden = are_tuning_answers(data.structures) & (fold == 0)
+    kept = [system for system, own in zip(data.systems, folds(data.systems), strict=True) if own != fold]
     return data.with_systems([system.where(~hidden[system.rows]) for system in kept])

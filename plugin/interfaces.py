@@ -20,7 +20,7 @@ if TYPE_CHECKING:  # some of these load pandas, which prediction does without
     from elute.records.runs import Run
     from elute.records.spectra import PredictedSpectra
     from elute.records.studies import Candidates
-from elute.records.training import Training
+    from elute.records.training import Training
 
 
 class RoiPredictor(Protocol):

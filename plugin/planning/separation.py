@@ -53,6 +53,10 @@ class Mixture:
     def separation(self, method: Method, order: RetentionOrder, calibration: Calibration) -> Separation:
         times = calibration.predict(self.structures, order)
         drawn_min = times.median_min + self._shifts_min(order, calibration, times)
+        return Separation(times, peak_sigma_min(method, times.median_min), self.resolved(method, drawn_min))
+
+    def resolved(self, method: Method, drawn_min: Floats) -> Flags:
+        """For times [draw, compound]."""
         sigma_min = peak_sigma_min(method, drawn_min)
         places = drawn_min + 1e5 * self.groups
         ascending = np.argsort(places, axis=1)
@@ -63,7 +67,7 @@ class Mixture:
         np.put_along_axis(resolved, ascending, is_gap[:, 1:] & is_gap[:, :-1], 1)
         resolved &= drawn_min > _VOID_IN_DEAD_TIMES * method.dead_time_min
         resolved &= drawn_min < method.gradient[-1].time_min
-        return Separation(times, peak_sigma_min(method, times.median_min), resolved)
+        return resolved
 
     def _shifts_min(self, order: RetentionOrder, calibration: Calibration, times: RetentionTimes) -> Floats:
         """From errors in the order where the predictor states them: the curve's own error moves neighbours together."""

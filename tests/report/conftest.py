@@ -13,7 +13,7 @@ def browser():
     found = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
     if not found:
         if os.environ.get("CI"):
-            pytest.fail("Chromium is missing, and CI may not skip the tests of the report; run .ci/browser")
+            pytest.fail("Chromium is missing, and CI may not skip the tests of the report")
         pytest.skip("Chromium is not on the PATH")
     expect.set_options(timeout=20_000)
     with sync_playwright() as playwright:
