@@ -109,7 +109,8 @@ OUTPUTS = (
     Output(
         "batch-effects",
         "Every row, with its own columns first. With several read-outs, each of these starts with a read-out's name, "
-        "as in `m1_corrected`.",
+        "as in `m1_corrected`. With `--samples`, the corrected values replace the table's own, and only `status` is "
+        "added.",
         {
             "plate": "With `--position-from`: the inferred plate.",
             "well": "Likewise, the inferred well.",
@@ -119,7 +120,7 @@ OUTPUTS = (
             "predicted_high": "The end of its 90% interval.",
             "expected": "With `--ordinal`: the mean class, counted from 0.",
             "p_CLASS": "With `--ordinal`: the chance of each class.",
-            "artefact": "What batch, position and drift add; with `--log`, the factor.",
+            "artefact": "What batch, position and drift add; if they multiply, the factor's natural logarithm.",
             **_STATUS,
         },
     ),

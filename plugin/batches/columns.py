@@ -1,6 +1,7 @@
 """Finds the columns that `batch-effects` uses."""
 
 import math
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
@@ -53,8 +54,8 @@ def _header(table: Table, name: str, option: str) -> str:
     return header
 
 
-def find_columns(table: Table, options: BatchEffectsOptions) -> Columns:
-    _check(options)
+def find_columns(table: Table, options: BatchEffectsOptions, readouts: Sequence[str] = ()) -> Columns:
+    """`readouts` are headers that stand in for `--value`."""
     own = {squeezed(header) for header in table.headers}
     computed = [name.lower() for name in listed(options.descriptor) if name.lower() in COMPUTED]
     computed = list(dict.fromkeys(name for name in computed if squeezed(name) not in own))
@@ -62,31 +63,47 @@ def find_columns(table: Table, options: BatchEffectsOptions) -> Columns:
         _header(table, name, "descriptor") for name in listed(options.descriptor) if name.lower() not in computed
     ]
     groups = [_header(table, name, "group") for name in listed(options.group)]
-    patterns = [name for name in listed(options.value) if name not in table.headers and set(name) & set("*?")]
-    values = [_header(table, name, "value") for name in listed(options.value) if name not in patterns]
+    values = list(readouts) or _named_values(table, options)
     named = {
         use: _header(table, name, option) for use, (option, _) in _USES.items() if (name := getattr(options, option))
     }
     taken = [*dict.fromkeys(values), *dict.fromkeys(groups), *dict.fromkeys(descriptors), *named.values()]
-    if twice := next((header for header in taken if taken.count(header) > 1), None):
+    if twice := next((header for header, count in Counter(taken).items() if count > 1), None):
         raise InputError(f"the column {twice!r} is given for two different uses")
     by_use = _recognised(table, named, taken, listed(options.without))
     if not groups and "group" not in listed(options.without):
         groups = _labels(table, {header for header in table.headers if squeezed(header) in _GROUP_HEADERS} - {*taken})
         if groups:
             say(f"{table.source}: keeping the differences by {', '.join(map(repr, groups))}; --without group does not")
-    for pattern in patterns:
-        values += _matching(table, pattern, {*taken, *groups, *by_use.values()}, bool(options.classes))
-    if not values or (options.feature and len(values) > 1):
-        raise InputError(f"give {'exactly' if options.feature else 'at least'} one column as --value")
+    values = list(readouts) or value_headers(table, options, {*taken, *groups, *by_use.values()})
     wanted = "structures" not in listed(options.without) and not options.feature
     has_structures = wanted and bool(table.header("smiles") or table.header("inchi"))
     if (computed or options.by_class) and not has_structures:
         need = f"--descriptor {computed[0]}" if computed else "--by-class"
         raise InputError(f"{need} needs a column of SMILES or InChI, and neither --feature nor --without structures")
-    unique = [list(dict.fromkeys(headers)) for headers in (values, groups, descriptors)]
+    groups, descriptors = list(dict.fromkeys(groups)), list(dict.fromkeys(descriptors))
     others = _labels(table, {*table.headers} - {*values, *groups, *descriptors, *by_use.values()})
-    return Columns(unique[0], by_use, unique[1], unique[2], computed, has_structures, others)
+    return Columns(values, by_use, groups, descriptors, computed, has_structures, others)
+
+
+def value_headers(table: Table, options: BatchEffectsOptions, taken: set[str]) -> list[str]:
+    """The columns that `--value` names, then those of the rest that fit its patterns."""
+    values = _named_values(table, options)
+    for pattern in _patterns(table, options):
+        values += _matching(table, pattern, taken, bool(options.classes))
+    values = list(dict.fromkeys(values))
+    if not values or (options.feature and len(values) > 1):
+        raise InputError(f"give {'exactly' if options.feature else 'at least'} one column as --value")
+    return values
+
+
+def _patterns(table: Table, options: BatchEffectsOptions) -> list[str]:
+    return [name for name in listed(options.value) if set(name) & set("*?") and name not in table.headers]
+
+
+def _named_values(table: Table, options: BatchEffectsOptions) -> list[str]:
+    patterns = _patterns(table, options)
+    return [_header(table, name, "value") for name in listed(options.value) if name not in patterns]
 
 
 def _labels(table: Table, among: set[str]) -> list[str]:
@@ -100,7 +117,7 @@ def _labels(table: Table, among: set[str]) -> list[str]:
     ]
 
 
-def _check(options: BatchEffectsOptions) -> None:
+def check_options(options: BatchEffectsOptions) -> None:
     if bool(options.position_from) != bool(options.plate_size):
         raise InputError("--position-from and --plate-size go together")
     if not options.position_from and (options.fill_order or options.first_id is not None):
@@ -110,6 +127,8 @@ def _check(options: BatchEffectsOptions) -> None:
     limits = [limit for limit in (options.lower_limit, options.upper_limit) if limit is not None]
     if (options.ordinal or options.classes) and (options.log or limits):
         raise InputError("classes take neither --log nor limits")
+    if options.samples is not None and (options.feature or options.predict is not None):
+        raise InputError("--samples takes neither --feature nor --predict")
     if options.log and options.linear:
         raise InputError("give --log or --linear, not both")
     if not all(map(math.isfinite, limits)) or limits != sorted(set(limits)):

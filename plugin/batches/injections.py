@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from datetime import datetime
+from itertools import accumulate
 from typing import TYPE_CHECKING
 
 from elute.io.numbers import is_missing
@@ -32,6 +33,14 @@ def label_texts(texts: Sequence[str]) -> list[str]:
         # A group may well be called "none" or "-", which is then the same as having none.
         label[text] = "" if is_missing(text) else spelling.setdefault(label_key(text), plain)
     return [label[text] for text in texts]
+
+
+def filled_down(texts: list[str]) -> list[str]:
+    """A spreadsheet's merged cells leave each label on its first row only. Any other column stays as it is."""
+    given = list(filter(None, texts))
+    if len(given) < 2 or not texts[0] or len(set(given)) < len(given) or 2 * len(given) > len(texts):
+        return texts
+    return [given[count - 1] for count in accumulate(map(int, map(bool, texts)))]
 
 
 def numbered_times(texts: list[str]) -> list[str]:

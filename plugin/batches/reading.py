@@ -8,13 +8,14 @@ import numpy as np
 
 from elute.arrays import Flags, Floats, Ints
 from elute.batches import positions, readouts, scales
-from elute.batches.columns import Columns, find_columns
+from elute.batches.columns import Columns
 from elute.batches.descriptors import computed
-from elute.batches.injections import label_texts, numbered_times
+from elute.batches.injections import filled_down, label_texts, numbered_times
 from elute.chem.structures import Structures
 from elute.errors import InputError
 from elute.io.numbers import parse_numbers
 from elute.io.roles import squeezed
+from elute.io.sources import listed
 from elute.io.tables import Table
 from elute.notes import say
 from elute.options.batch_effects import BatchEffectsOptions
@@ -22,6 +23,7 @@ from elute.parallel import map_chunks
 from elute.records.batches import Experiment, Labels, Layout, Readouts
 
 MOST_VALUES = 50_000_000  # rows times read-outs
+LEAST_REPEATED_WELLS = 0.25  # of the rows, to be more than a few wells that were read again
 _CHUNK_ROWS = 1000
 _AS_BEFORE = "the main table does"  # completes "no column ... to use as"
 
@@ -35,20 +37,18 @@ class Reading:
     row_of: Ints  # each row's place in the experiment
     readout_of: Ints | None  # likewise its read-out's, in a long table
     remarks: list[list[str]]
-    zeros: Flags | None  # [row, read-out] if the fit is to logarithms, which leaves them out; else None
+    unscaled: Floats | None  # if the fit is to logarithms, [row, read-out]: the values that have none, or else NaN
     other_labels: dict[str, Labels]  # see `Columns`
 
 
-def read_experiment(tables: list[Table], options: BatchEffectsOptions) -> Reading:
-    if not len(tables[0]):
-        raise InputError(f"{tables[0].source} has no rows")
-    reader = _Reader(tables, find_columns(tables[0], options), options)
-    return reader.read()
+def read_experiment(tables: list[Table], columns: Columns, options: BatchEffectsOptions) -> Reading:
+    return _Reader(tables, columns, options).read()
 
 
 class _Reader:
     def __init__(self, tables: list[Table], columns: Columns, options: BatchEffectsOptions) -> None:
         self.tables, self.columns, self.options, self.source = tables, columns, options, tables[0].source
+        self._by_header = [dict(zip(table.headers[::-1], table.columns[::-1], strict=True)) for table in tables]
         count = sum(map(len, tables))
         self.remarks: list[list[str]] = [[] for _ in range(count)]
         self.row_of = self.first_rows = np.arange(count)
@@ -61,11 +61,17 @@ class _Reader:
     def _cells(self, header: str, may_lack: bool = False) -> list[str]:
         """Of all the tables."""
         cells = []
-        for table in self.tables:
-            if may_lack and header not in table.headers and squeezed(header) not in map(squeezed, table.headers):
-                cells += [""] * len(table)
+        for table, by_header in zip(self.tables, self._by_header, strict=True):
+            if header in by_header:
+                own = list(map(str.strip, by_header[header]))
+            elif may_lack and squeezed(header) not in map(squeezed, table.headers):
+                own = [""] * len(table)
             else:
-                cells += replace(table, chosen={_AS_BEFORE: header}).texts(_AS_BEFORE)
+                own = replace(table, chosen={_AS_BEFORE: header}).texts(_AS_BEFORE)
+            if header in map(self.columns.by_use.get, ("batch", "plate")) and (filled := filled_down(own)) != own:
+                say(f"{table.source}: each {header!r} was taken to go on through the empty cells below it")
+                own = filled
+            cells += own
         return cells
 
     def _merge_rows(self, features: Labels) -> None:
@@ -115,11 +121,12 @@ class _Reader:
             else None
         )
         layouts = self._layouts(batches)
-        given, zeros = self._scaled(given, layouts[0].plates if layouts else batches)
         groups, others = (
             {header: Labels.of(label_texts(self._texts(header, may_lack=True))) for header in headers}
             for headers in (self.columns.groups, self.columns.other_labels)
         )
+        if layouts and not layouts[0].name and not {"plate", "batch"} & {*by_use}:
+            self._require_one_plate(layouts[0], [*groups.values()], others)
         descriptors = {header: self._numbers(header, "give labels as --group") for header in self.columns.descriptors}
         structures = self._structures() if self.columns.has_structures else None
         if structures and self.columns.computed:
@@ -129,30 +136,54 @@ class _Reader:
         if batches is None and order is None and not layouts:
             lack = f"{self.source} has no column of batches, plates, wells or injection order"
             if not (groups or descriptors or structures):
-                raise InputError(f"{lack}; name one with --batch, --plate, --well, --order or --position-from")
+                raise InputError(
+                    f"{lack}; name one with --batch, --plate, --well, --order or --position-from, "
+                    "or, if each column is an injection, give a sample sheet as --samples"
+                )
             say(f"{lack}, so only real differences are modelled")
+        given, unscaled = self._scaled(given, layouts[0].plates if layouts else batches)
         hidden = np.where(np.arange(len(given.low)) < self.learnt, 0, np.nan)[:, None]
         shown = replace(given, low=given.low + hidden, high=given.high + hidden)
         experiment = Experiment(
             shown, self.learnt, batches, order, layouts, None, groups, descriptors, structures, self.options.by_class
         )
         readout_of = self.features.codes if self.features else None
-        return Reading(experiment, given, self.row_of, readout_of, self.remarks, zeros, others)
+        return Reading(experiment, given, self.row_of, readout_of, self.remarks, unscaled, others)
 
-    def _scaled(self, given: Readouts, batches: Labels | None) -> tuple[Readouts, Flags | None]:
-        """The read-outs on the scale of the fit, and `Reading.zeros`."""
-        is_log, zeros = self.options.log, None
+    def _require_one_plate(self, layout: Layout, groups: list[Labels], others: dict[str, Labels]) -> None:
+        """Wells that repeat within a group lie on several plates, whose offsets would go unseen."""
+
+        def repeat(labels: list[Labels]) -> bool:
+            keys = np.column_stack([layout.row, layout.column, *(one.codes for one in labels)])[: self.learnt]
+            keys = keys[layout.placed[: self.learnt]]
+            return len(np.unique(keys, axis=0)) <= (1 - LEAST_REPEATED_WELLS) * len(keys)
+
+        if "plate" not in listed(self.options.without) and repeat(groups):
+            likely = next((f" (is it {header!r}?)" for header, one in others.items() if not repeat([one, *groups])), "")
+            raise InputError(
+                f"{self.source} repeats its wells, but has no column of plates; name it with --plate{likely}, "
+                "or give --without plate if there is only one"
+            )
+
+    def _scaled(self, given: Readouts, batches: Labels | None) -> tuple[Readouts, Floats | None]:
+        """The read-outs on the scale of the fit, and `Reading.unscaled`."""
+        is_log, unscaled = self.options.log, None
         if not (is_log or self.options.linear or given.classes):
             codes = batches.codes[: self.learnt] if batches else np.zeros(self.learnt, int)
-            if is_log := scales.is_multiplicative(given, codes):
-                say("the values spread as peak areas do, so artefacts are taken to multiply them; --linear adds them")
+            if is_log := scales.is_multiplicative(given, self.columns.values[0], codes):
+                say("the values look like peak areas, so artefacts are taken to multiply them; --linear adds them")
         if is_log:
-            given, zeros = scales.logarithms(given), given.high == 0
+            unscaled = np.where(np.isfinite(given.high) & (given.high <= 0), given.high, np.nan)
+            given = scales.logarithms(given)
+            is_negative = unscaled < 0
+            own = is_negative[self.row_of, self.features.codes] if self.features else is_negative.any(axis=1)
+            for row in np.flatnonzero(own).tolist():
+                self.remarks[row].append("a value below 0 has no logarithm, and is left as it is")
         readouts.place_named_limits(given.low, given.high, self.learnt)
         if np.isnan(given.low[: self.learnt]).all():
             advice = "" if given.classes else "; for named classes, give --ordinal and --classes"
             raise InputError(f"{self.source}: column {self.columns.values[0]!r} holds no usable values{advice}")
-        return given, zeros
+        return given, unscaled
 
     def _readouts(self) -> Readouts:
         options, headers = self.options, self.columns.values

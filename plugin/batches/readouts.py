@@ -13,8 +13,13 @@ from elute.notes import say
 from elute.options.batch_effects import BatchEffectsOptions
 
 MOST_CLASSES = 30
+_PLAIN = re.compile(r"[\d.,eE+-]*")
 _SIGN = re.compile(r"(?:([<≤])|[>≥])=?\s*(.*)", re.S)
 _NAMED_LIMIT = re.compile(r"[lu]?lo[dq]|m?dl|ql", re.I)
+# What laboratories and plate readers write for a bound, in lower case.
+_BOUND_WORDS = dict.fromkeys(("blq", "bloq", "blod", "bql", "bdl"), "<LOQ") | dict.fromkeys(
+    ("alq", "aloq", "aql", "over", "ovrflw", "overflow"), ">LOQ"
+)
 
 
 class Bounds(NamedTuple):
@@ -29,8 +34,9 @@ def continuous(texts: list[str], header: str, source: str, options: BatchEffects
     """A bound without a number, such as <LOD, is infinite on both sides."""
     below, above, named = np.zeros((3, len(texts)), bool)
     plain = list(texts)
-    if not set("<>≤≥").isdisjoint("".join(texts)):
-        for row, match in enumerate(map(_SIGN.fullmatch, texts)):
+    if not _PLAIN.fullmatch("".join(texts)):
+        plain = [_BOUND_WORDS.get(text.lower(), text).removesuffix("%").rstrip() for text in texts]
+        for row, match in enumerate(map(_SIGN.fullmatch, plain)):
             if match:
                 below[row], above[row], named[row] = bool(match[1]), not match[1], _NAMED_LIMIT.fullmatch(match[2])
                 plain[row] = "" if named[row] else match[2]
@@ -41,9 +47,6 @@ def continuous(texts: list[str], header: str, source: str, options: BatchEffects
     if options.upper_limit is not None:
         beyond = (above & named) | ((values >= options.upper_limit) & ~below)
         values[beyond], above[beyond], named[beyond] = options.upper_limit, True, False
-    if options.log:
-        for row in np.flatnonzero(values < 0).tolist():
-            remarks[row] = f"{header} is below 0, so it has no logarithm"
     low, high = np.where(below, -np.inf, values), np.where(above, np.inf, values)
     gaps = np.isnan(values)
     low[gaps] = high[gaps] = np.nan

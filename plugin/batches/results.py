@@ -12,6 +12,7 @@ from elute import notes
 from elute.arrays import Array, Flags
 from elute.batches.corrections import Readout, class_cells, significant, value_cells
 from elute.batches.reading import Reading
+from elute.batches.samples import Turned
 from elute.commands.rows import Rows, as_frame
 from elute.io.tables import Table
 from elute.records.batches import BatchFit, Confounding, Experiment, well_name
@@ -21,10 +22,13 @@ if TYPE_CHECKING:
 
     from elute.options.sources import TableSource
 
+_UNFITTED = "not corrected: too few different values of its feature"
+
 
 @dataclass(frozen=True, eq=False)
 class BatchEffects:
     inputs: list[tuple[TableSource, Table]]  # the table, then that of `--predict`
+    turned: Turned | None  # with `--samples`: where the first input's values came from
     reading: Reading
     fit: BatchFit
     readouts: list[Readout | None]  # None for one that could not be fitted
@@ -34,7 +38,7 @@ class BatchEffects:
     @property
     def is_log(self) -> bool:
         """Whether artefacts and offsets are natural logarithms of factors."""
-        return self.reading.zeros is not None
+        return self.reading.unscaled is not None
 
     @property
     def experiment(self) -> Experiment:
@@ -43,7 +47,12 @@ class BatchEffects:
     @cached_property
     def table(self) -> pd.DataFrame:
         """What `--out` gets."""
-        return as_frame(self.inputs[-1][0], [self.rows(len(self.inputs) - 1)])
+        if not self.turned:
+            return as_frame(self.inputs[-1][0], [self.out_rows()])
+        frame = as_frame(self.turned.source, [self.out_rows()])
+        for at, values in zip(self.turned.places, self._corrected_cells, strict=True):
+            frame.isetitem(at, values)
+        return frame
 
     @cached_property
     def corrected(self) -> pd.DataFrame:
@@ -81,6 +90,18 @@ class BatchEffects:
         ]
         return pd.DataFrame(lines, columns=["readout", "source", "share", "evidence", "removed"])
 
+    def out_rows(self) -> Rows:
+        if not self.turned:
+            return self.rows(len(self.inputs) - 1)
+        features, remarks = self.turned.with_values(self._corrected_cells)
+        pairs = zip(self.readouts, remarks, strict=True)
+        return Rows(features, {"status": [notes.status("" if one else _UNFITTED, remark) for one, remark in pairs]})
+
+    @cached_property
+    def _corrected_cells(self) -> Array:
+        """[row, read-out]"""
+        return np.column_stack([self._column(at, "corrected") for at in range(len(self.readouts))])
+
     def rows(self, which: int) -> Rows:
         """Input 0 or 1, with the columns that are added to it."""
         own, reading = self.inputs[which][1], self.reading
@@ -98,8 +119,7 @@ class BatchEffects:
             chosen = np.zeros_like(rows) if reading.readout_of is None else reading.readout_of[rows]
             added |= self._long_columns(places, chosen)
             is_fitted = np.array([*map(bool, self.readouts), False])[chosen].tolist()
-            unfitted = ["not corrected: too few different values of its feature"]
-            remarks = [own if fitted else own + unfitted for own, fitted in zip(remarks, is_fitted, strict=True)]
+            remarks = [own if fitted else [*own, _UNFITTED] for own, fitted in zip(remarks, is_fitted, strict=True)]
         return Rows(own, added | {"status": [notes.status(*own[:5]) for own in remarks]})
 
     def _new_labels(self) -> dict[str, Flags]:
@@ -130,7 +150,7 @@ class BatchEffects:
 
     def _column(self, at: int, kind: str) -> Array:
         """A read-out that could not be fitted keeps its values, and has no predictions."""
-        readout, given, zeros = self.readouts[at], self.reading.readouts, self.reading.zeros
+        readout, given, unscaled = self.readouts[at], self.reading.readouts, self.reading.unscaled
         if kind != "corrected":
             return readout.columns[kind] if readout else np.full(len(given.low), np.nan)
         if readout:
@@ -139,4 +159,4 @@ class BatchEffects:
             cells = class_cells(given.low[:, at], given.classes)
         else:
             cells = value_cells(given.low[:, at], given.high[:, at], np.zeros(1), self.is_log)
-        return cells if zeros is None else np.where(zeros[:, at], 0.0, cells)
+        return cells if unscaled is None else np.where(np.isnan(unscaled[:, at]), cells, unscaled[:, at])

@@ -1,5 +1,6 @@
 """Whether artefacts add to the values or multiply them."""
 
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -11,20 +12,32 @@ from elute.records.batches import Readouts
 MOST_READOUTS = 200  # that have a say
 LEAST_VALUES = 12
 BULK = 0.9  # the share of the values that has a say; a screen's hits must not
-# The log likelihood that logarithms must gain: in all, and for each value.
-ENOUGH_GAIN, ENOUGH_GAIN_EACH = 10.0, 0.02
+MOST_NEGATIVE = 0.02  # of peak areas: codes for a missing peak, or baselines drawn too high
+LEAST_COUNTS = 2000  # a median beyond it is hardly anything but a detector's signal
+# The log likelihood that settles the scale: in all, and for each value.
+ENOUGH_GAIN, ENOUGH_GAIN_EACH = 3.0, 0.005
 
 
-def is_multiplicative(readouts: Readouts, batches: Ints) -> bool:
-    """Whether the values' spread within the `batches` of the first rows is plainly better told by logarithms."""
-    if (readouts.high[np.isfinite(readouts.high)] < 0).any():
+def is_multiplicative(readouts: Readouts, header: str, batches: Ints) -> bool:
+    """Whether logarithms better tell the values' spread within the `batches` of the first rows. Where the spread does
+    not say, whether they look like a detector's signal."""
+    low, high = readouts.low[: len(batches)], readouts.high[: len(batches)]
+    numbers = high[np.isfinite(high) & (high != 0)]
+    if not len(numbers) or np.mean(numbers < 0) > MOST_NEGATIVE:
         return False
     gain, count = 0.0, 0
     for at in range(0, len(readouts.names), len(readouts.names) // MOST_READOUTS + 1):
-        low, high = readouts.low[: len(batches), at], readouts.high[: len(batches), at]
-        if len(rows := np.flatnonzero((low == high) & (low > 0) & np.isfinite(low))) >= LEAST_VALUES:
-            gain, count = gain + len(rows) * _gain(low[rows], batches[rows]), count + len(rows)
-    return gain > max(ENOUGH_GAIN, ENOUGH_GAIN_EACH * count)
+        values = low[:, at]
+        if len(rows := np.flatnonzero((values == high[:, at]) & (values > 0) & np.isfinite(values))) >= LEAST_VALUES:
+            gain, count = gain + len(rows) * _gain(values[rows], batches[rows]), count + len(rows)
+    if abs(gain) > max(ENOUGH_GAIN, ENOUGH_GAIN_EACH * count):
+        return gain > 0
+    return _names_a_signal(header) or bool(np.median(numbers) > LEAST_COUNTS)
+
+
+def _names_a_signal(header: str) -> bool:
+    words = set(re.findall("[a-z]+", re.sub("(?<=[a-z])(?=[A-Z])", " ", header).lower()))
+    return bool(words & {"area", "height", "intensity", "abundance"}) and not words & {"log", "ln"}
 
 
 def _gain(values: Floats, batches: Ints) -> float:

@@ -21,10 +21,10 @@ _SPELLINGS = {
     "collision_energy": "collisionenergy ce energy nce collisionenergyev collisionenergynce ceev cence energyev",
     "instrument_type": "instrumenttype instrument",
     "confidence": "confidence",
-    "batch": "batch batchid batchnumber batchno",
+    "batch": "batch batchid batchnumber batchno batchname",
     "injection_order": "injectionorder runorder injection injectionnumber acquisitionorder order",
-    "plate": "plate plateid platenumber",
-    "well": "well wellid wellposition",
+    "plate": "plate plateid platenumber plateno platename platebarcode assayplate metadataplate",
+    "well": "well wellid wellposition wellname metadatawell",
 }
 ROLES = {role: tuple(spellings.split()) for role, spellings in _SPELLINGS.items()}
 _ROLE_OF_SPELLING = {spelling: role for role, spellings in ROLES.items() for spelling in spellings}

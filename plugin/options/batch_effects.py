@@ -65,7 +65,9 @@ class SignalOptions:
 class BatchEffectsOptions(TableOptions, ArtefactOptions, SignalOptions, ReportOptions, ParallelOptions):
     """Find and remove the artefacts of batches, plates and drift."""
 
-    table: Annotated[TableSource, Option("A row for each well or injection.", reads=STRUCTURE_TABLES)]
+    table: Annotated[
+        TableSource, Option("A row for each well or injection; but see `--samples`.", reads=STRUCTURE_TABLES)
+    ]
     _: KW_ONLY
     value: Annotated[
         Sequence[str] | str, Option("The column of read-outs, or a pattern such as `m*`. Repeatable.", metavar="COLUMN")
@@ -74,6 +76,10 @@ class BatchEffectsOptions(TableOptions, ArtefactOptions, SignalOptions, ReportOp
         FilePath | None, Option("The rows of `--predict`, or else of the table.", writes=TABLES, required=True)
     ] = None
     predict: Annotated[TableSource | None, Option("More rows, to predict only.", reads=STRUCTURE_TABLES)] = None
+    samples: Annotated[
+        TableSource | None,
+        Option("The sample sheet, if the table has a row for each feature and a column for each sample.", reads=TABLES),
+    ] = None
     feature: Annotated[str, Option("In a long table, the column that names the read-outs.", metavar="COLUMN")] = ""
     ordinal: Annotated[bool, Option("The values are ordered classes.")] = False
     classes: Annotated[str, Option("Their names, lowest first, as in `low,medium,high`.", metavar="NAMES")] = ""
@@ -84,7 +90,8 @@ class BatchEffectsOptions(TableOptions, ArtefactOptions, SignalOptions, ReportOp
     lower_limit: Annotated[float | None, Option("Values at or below it are censored.")] = None
     upper_limit: Annotated[float | None, Option("Values at or above it are censored.")] = None
     corrected_out: Annotated[
-        FilePath | None, Option("Also write the table's own rows, when `--predict` takes `--out`.", writes=TABLES)
+        FilePath | None,
+        Option("With `--predict` or `--samples`: also write the rows that were learnt from.", writes=TABLES),
     ] = None
     offsets_out: Annotated[FilePath | None, Option("Also write each offset with its error.", writes=TABLES)] = None
     sources_out: Annotated[FilePath | None, Option("Also write each source's share of variance.", writes=TABLES)] = None

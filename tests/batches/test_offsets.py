@@ -147,6 +147,19 @@ def test_peak_areas_are_known_as_such_and_their_zeros_stay(run):
     assert not elute.batch_effects(run.assign(value=areas), value="value", linear=True).is_log
 
 
+@pytest.mark.parametrize(("header", "size"), [("PeakArea", 1), ("glucose", 1e5)])
+def test_a_few_peak_areas_are_known_by_header_or_size(run, header, size):
+    few = run[["batch"]].assign(**{header: size * np.exp(run.value / 8 - 2.5)})[::24]
+    assert elute.batch_effects(few, value=header).is_log
+
+
+def test_a_negative_code_among_peak_areas_stays_and_changes_no_scale(run):
+    result = elute.batch_effects(run.assign(value=np.exp(run.value / 4).mask(run.index == 3, -1)), value="value")
+    assert result.is_log
+    assert result.table.corrected[3] == -1
+    assert result.table.index[result.table.status != "ok"].tolist() == [3]
+
+
 @pytest.mark.parametrize(("level", "hit"), [(7, 0), (10, 100), (100, -90), (1000, 0)])
 def test_positive_values_with_added_offsets_stay_on_their_scale(plates, level, hit):
     for seed in range(5):

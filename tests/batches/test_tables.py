@@ -84,6 +84,77 @@ def test_bad_rows_come_out_with_a_status(run):
     assert found.predicted.notna().all()
 
 
+@pytest.mark.parametrize(("word", "bound"), [("BLQ", "<LOQ"), ("OVRFLW", ">LOQ")])
+def test_words_for_bounds_are_bounds(run, word, bound):
+    is_beyond = run.value < 18 if bound[0] == "<" else run.value > 23
+    first, second = (run.assign(value=run.value.astype(str).mask(is_beyond, one)) for one in (word, bound))
+    found, expected = (elute.batch_effects(one, value="value").table.corrected for one in (first, second))
+    assert found.equals(expected)
+    assert found[is_beyond].str.startswith(bound[0]).all()
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda run: run.assign(value=run.value.astype(str) + " %"),
+        lambda run: run.assign(batch=run.batch.mask(run.batch.duplicated(), "")),
+    ],
+    ids=["per cent signs", "merged cells"],
+)
+def test_a_spreadsheet_s_formatting_changes_nothing(run, change):
+    found, expected = (elute.batch_effects(one, value="value").table for one in (change(run), run))
+    assert found[["corrected", "status"]].equals(expected[["corrected", "status"]])
+
+
+def test_plates_under_an_unknown_header_are_asked_for(plates):
+    table = plates()[0].rename(columns={"plate": "tray"})
+    with pytest.raises(elute.InputError, match=r"--plate \(is it 'tray'\?\)"):
+        elute.batch_effects(table, value="value")
+    assert "row" in set(elute.batch_effects(table, value="value", without="plate").offsets.source)
+
+
+@pytest.fixture
+def picked(features):
+    """The same as a peak picker writes it, and its sample sheet."""
+    table = features.set_index("mouse").filter(regex=r"^m\d").T.add_suffix(".mzML Peak area").reset_index(drop=True)
+    sheet = features[["injection_order", "batch"]].assign(file="D:\\runs\\" + features.mouse + ".raw")[::-1]
+    return pd.DataFrame({"row ID": [7, 8, 9, 10], "row m/z": 100.5}).join(table), sheet
+
+
+def test_features_in_rows_get_the_same_corrections_in_their_own_layout(features, picked, tmp_path):
+    table, sheet = picked
+    expected = elute.batch_effects(features, value="m*").table.filter(like="_corrected").T
+    result = elute.batch_effects(table, samples=sheet, value="*", out=tmp_path / "out.csv")
+    for found in (result.table, pd.read_csv(tmp_path / "out.csv")):
+        assert found.columns.tolist() == [*table.columns, "status"]
+        assert found.iloc[:, :2].equals(table.iloc[:, :2])
+        assert np.allclose(found.filter(like="Peak area"), expected, equal_nan=True)
+        assert [status.split(":")[0] for status in found.status] == ["ok", "ok", "ok", "not corrected"]
+    assert set(result.offsets.readout) == {"feature 7", "feature 8", "feature 9"}
+
+
+def test_a_feature_s_unreadable_cell_is_kept_and_named(picked, tmp_path):
+    table, sheet = picked[0].astype(object), picked[1]
+    table.iloc[1, 2] = "failed"
+    elute.batch_effects(table, samples=sheet, value="*area", out=tmp_path / "out.csv")
+    found = pd.read_csv(tmp_path / "out.csv").iloc[1]
+    assert (found.iloc[2], found.status) == ("failed", "M1.mzML Peak area 'failed' is not a usable value")
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        (lambda table, sheet: (table, sheet.drop(columns="file")), "holds the names of the columns"),
+        (lambda table, sheet: (table, pd.concat([sheet, sheet[:1]])), "twice"),
+        (lambda table, sheet: (table.assign(**{"M1.mzML Peak height": 1}), sheet), "give a narrower --value"),
+    ],
+)
+def test_a_sample_sheet_that_does_not_fit_is_refused(picked, change, message):
+    table, sheet = change(*picked)
+    with pytest.raises(elute.InputError, match=message):
+        elute.batch_effects(table, samples=sheet, value="*")
+
+
 @pytest.mark.parametrize("rows", [4, 5, 8])
 def test_a_tiny_table_is_left_nearly_alone(run, rows):
     table = run.assign(value=run.clean)[:: 240 // rows]
