@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from elute import __version__
-from elute.adapters.openms.ini import Texts, default_texts
+from elute.adapters.openms.ini import Texts, as_texts
 from elute.adapters.openms.nodes import InvocationOptions, Node
 from elute.errors import InputError
 from elute.io.output import check_output
@@ -139,7 +139,7 @@ def help_text(node: Node, with_advanced: bool) -> str:
 def _help_line(one: Described) -> str:
     kind = "choice" if one.choices else "file" if one.formats else "text" if one.type == "str" else "number"
     usage = f"  -{one.name}" + f" <{kind}{'s' * one.many}>" * (one.type != "bool") + "*" * one.required
-    default = "" if one.type == "bool" else " ".join(default_texts(one))
+    default = "" if one.type == "bool" else " ".join(as_texts(one, one.default))
     facts = {"Default": default, "Valid": ", ".join(one.choices or one.formats)}
     text = " ".join([one.option.help, *(f"{label}: {fact}." for label, fact in facts.items() if fact)])
     return textwrap.fill(text, 120, initial_indent=f"{usage:<33} ", subsequent_indent=" " * 34)

@@ -16,8 +16,8 @@ Texts: TypeAlias = dict[str, list[str]]  # by parameter, its values as they were
 _TYPES = {"input": "input-file", "output": "output-file", "str": "string", "float": "double"}
 
 
-def default_texts(one: Described) -> list[str]:
-    return [str(value).lower() if one.type == "bool" else str(value) for value in one.values(one.default)]
+def as_texts(one: Described, value: object) -> list[str]:
+    return [str(own).lower() if one.type == "bool" else str(own) for own in one.values(value)]
 
 
 def _item(one: Described, texts: list[str]) -> Element:
@@ -40,7 +40,7 @@ def _item(one: Described, texts: list[str]) -> Element:
 
 
 def items(parameters: Iterable[Described], given: Mapping[str, list[str]]) -> list[Element]:
-    return [_item(one, given.get(one.name, default_texts(one))) for one in parameters]
+    return [_item(one, given.get(one.name, as_texts(one, one.default))) for one in parameters]
 
 
 def ini(node: Node, given: Texts) -> Element:

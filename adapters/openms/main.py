@@ -13,7 +13,7 @@ from xml.etree.ElementTree import ParseError
 from elute.adapters.hosting import write_xml
 from elute.adapters.openms import arguments
 from elute.adapters.openms.arguments import Exit, ToppError
-from elute.adapters.openms.ini import Texts, ctd, ini, read_ini
+from elute.adapters.openms.ini import Texts, as_texts, ctd, ini, read_ini
 from elute.adapters.openms.nodes import LIBRARY, RERANK, CommonOptions, InvocationOptions, Node
 from elute.errors import InputError
 from elute.options.schema import describe
@@ -50,14 +50,13 @@ def main(node: Node, words: Sequence[str]) -> int:
 
 
 def parameters_of(node: Node, words: Sequence[str]) -> tuple[Texts, InvocationOptions]:
-    """The command line's values over those of its INI file."""
+    """The command line's values over those of its INI file, checked and spelt as OpenMS expects."""
     given, of_invocation = arguments.split_arguments(words), describe(InvocationOptions)
     arguments.refuse_unknown(given, [*node.parameters, *of_invocation])
     invocation = InvocationOptions(**arguments.typed(given, of_invocation))
     stored = _stored(node, Path(invocation.ini), invocation.instance) if invocation.ini else {}
-    given = stored | arguments.with_switches(given, node.parameters)
-    arguments.typed(given, node.parameters)
-    return given, invocation
+    values = arguments.typed(stored | arguments.with_switches(given, node.parameters), node.parameters)
+    return {one.name: as_texts(one, values[one.name]) for one in node.parameters if one.name in values}, invocation
 
 
 def _stored(node: Node, path: Path, instance: int) -> Texts:

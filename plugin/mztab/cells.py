@@ -26,6 +26,11 @@ def decimals(values: Iterable[float], places: int, missing: str = NULL) -> list[
     return [f"{value:.{places}f}" if math.isfinite(value) else missing for value in values]
 
 
+def joined(values: Iterable[str]) -> str:
+    """Several values in one cell. The format cannot escape its separator."""
+    return "|".join(value.replace("|", "/") for value in values) or NULL
+
+
 def serial_numbers(count: int) -> list[str]:
     return list(map(str, range(1, count + 1)))
 

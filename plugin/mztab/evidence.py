@@ -8,7 +8,7 @@ from elute.chem.structures import Structures
 from elute.io.spectra.mzml import NATIVE_ID
 from elute.io.tables import Table
 from elute.libraries.text import formula_texts
-from elute.mztab.cells import NULL, Columns, decimals, optional_columns, serial_numbers, texts
+from elute.mztab.cells import NULL, Columns, decimals, joined, optional_columns, serial_numbers, texts
 from elute.mztab.metadata import DATABASE_PREFIX, SPECTRUM_FILE, Sources
 from elute.ranking.measuring import owners
 from elute.ranking.result import Ranking
@@ -75,14 +75,14 @@ def _spelt(adduct: Adduct | None) -> str:
 
 
 def _spectra_refs(features: list[Feature], sources: Sources) -> list[str]:
-    """The scans, where they have native ids; otherwise the run alone."""
+    """The scans, where they have native ids, or else the feature: the reference validator refuses a run alone."""
     run_of = {location: run for run, location in enumerate(sources.runs, 1)}
-    references = (
-        "|".join(
+
+    def references(feature: Feature) -> list[str]:
+        return [
             f"ms_run[{run_of.get(scan.fields.get(SPECTRUM_FILE, ''), 1)}]:{scan.fields[NATIVE_ID]}"
             for scan in feature.spectra
             if NATIVE_ID in scan.fields
-        )
-        for feature in features
-    )
-    return texts([text or "ms_run[1]" for text in references])
+        ] or [f"ms_run[1]:feature={feature.id}"]
+
+    return texts([joined(references(feature)) for feature in features])

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from elute.arrays import Floats
-from elute.mztab.cells import NULL, Columns, decimals, optional_columns, serial_numbers
+from elute.mztab.cells import NULL, Columns, decimals, joined, optional_columns, serial_numbers
 from elute.mztab.metadata import PROBABILITY, Sources
 from elute.ranking.result import Ranking
 
@@ -39,7 +39,7 @@ def molecule_columns(ranking: Ranking, sources: Sources, evidence: Columns) -> C
     probability = ranking.table["elute_probability"].tolist()
 
     def of_leaders(cells: list[str]) -> list[str]:
-        return ["|".join(cells[row].replace("|", "/") for row in rows) or NULL for rows in leaders]
+        return [joined(cells[row] for row in rows) for rows in leaders]
 
     return {
         "SML_ID": serial_numbers(len(leaders)),
@@ -65,7 +65,7 @@ def feature_columns(ranking: Ranking, sources: Sources, evidence: Columns) -> Co
     charges = zip(sources.charges or [0] * len(features), inferred, strict=True)
     return {
         "SMF_ID": serial_numbers(len(features)),
-        "SME_ID_REFS": ["|".join(map(str, (feature.rows + 1).tolist())) or NULL for feature in features],
+        "SME_ID_REFS": [joined(map(str, (feature.rows + 1).tolist())) for feature in features],
         "SME_ID_REF_ambiguity_code": ["1" if len(feature.rows) > 1 else NULL for feature in features],
         "adduct_ion": _agreed(evidence["adduct_ion"], leaders),
         "isotopomer": nulls,

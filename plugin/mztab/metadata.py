@@ -16,9 +16,11 @@ from elute.ranking.result import Ranking
 
 DATABASE_PREFIX = "db"
 SPECTRUM_FILE = "spectrum_file"  # the field that says which of several files a spectrum is from
-SCORE = "[MS, MS:1002888, small molecule confidence measure, elute score]"
-PROBABILITY = "[MS, MS:1002888, small molecule confidence measure, elute probability]"
-_INTENSITY = "[MS, MS:1000043, intensity unit, ]"
+# User parameters, since the format allows only the children of the vocabulary's general terms, and none fits.
+_SCORE = "[, , elute score, ]"
+PROBABILITY = "[, , elute probability, ]"
+_INTENSITY = "[, , intensity in arbitrary units, ]"
+_RELIABILITY = "[MS, MS:1002955, hr-ms compound identification confidence level, ]"
 _POLARITIES = {1: "[MS, MS:1000130, positive scan, ]", -1: "[MS, MS:1000129, negative scan, ]"}
 
 
@@ -83,11 +85,8 @@ def _entries(ranking: Ranking, sources: Sources, name: str) -> Iterator[tuple[st
     yield "database[1]-uri", _uri(sources.database)
     yield "small_molecule-quantification_unit", _INTENSITY
     yield "small_molecule_feature-quantification_unit", _INTENSITY
-    yield (
-        "small_molecule-identification_reliability",
-        ("[MS, MS:1002955, hr-ms compound identification confidence level, ]"),
-    )
-    yield "id_confidence_measure[1]", SCORE
+    yield "small_molecule-identification_reliability", _RELIABILITY
+    yield "id_confidence_measure[1]", _SCORE
     yield "id_confidence_measure[2]", PROBABILITY
 
 

@@ -35,6 +35,11 @@ def host():
 
 
 @pytest.fixture(scope="session")
+def openms_share(host):
+    return next(host("ExecutePipeline").resolve().parents[1].glob("share/[Oo]pen[Mm][Ss]"))
+
+
+@pytest.fixture(scope="session")
 def run():
     """Runs a program, elute's own before any other, and returns what it printed."""
 
@@ -71,7 +76,7 @@ _PATTERNS = {
     r".*(mass|mass_to_charge|value|seconds)|abundance.*|id_confidence.*": r"-?\d+(\.\d+)?|NaN",
     r"SM._ID(_REFS)?|charge|rank": r"[1-9]\d*",
     r"adduct_ions?": r"\[\d*M([+-][\w\d]+)*\]\d*[+-]",
-    r"spectra_ref": r"ms_run\[\d+\](:.+)?",
+    r"spectra_ref": r"ms_run\[\d+\]:.+",
     r"best_id_confidence_measure|identification_method|ms_level": r"\[[^,]*,[^,]*,[^,]+,[^,]*\]",
 }
 
@@ -121,6 +126,7 @@ def read_mztab():
         metadata = {key: value for prefix, key, value in head if prefix == "MTD"}
         assert len(metadata) == len(head) and metadata["mzTab-version"] == "2.0.0-M"
         assert _unnumbered(metadata) == _METADATA.split()
+        assert not re.search("MS:1000043|MS:1002888", str(metadata)), "only the children of these terms are allowed"
         assert [rows[0][0] for rows in sections] == ["SMH", "SFH", "SEH"][: len(sections)]
         tables = {}
         for kind, (header, *rows) in zip(_COLUMNS, sections, strict=False):

@@ -22,7 +22,7 @@ def test_a_ranking_follows_the_specification_and_reads_back(examples, read_mztab
 def test_awkward_rows_keep_the_file_valid(read_mztab):
     table = pd.DataFrame(
         {
-            "feature_id": ["a", "a", "b", "c"],
+            "feature_id": ["a", "a", "b|1", "c"],
             "mz": [90.055, 90.055, 104.107, None],
             "adduct": ["M+H", "M+H", "[M + H]+", ""],
             "name": ["L|alanine", "D\talanine", "=choline", ""],

@@ -1,3 +1,4 @@
+import os
 import shutil
 import sys
 from pathlib import Path
@@ -47,14 +48,25 @@ def _ranked_hits(path):
     )
 
 
-def test_execute_pipeline_runs_the_shipped_workflow(data, pesticides, host, run, read_mztab):
-    host("ExecutePipeline")
-    run("elute-openms", "register", "--into", "bin")
+@pytest.fixture
+def installation(host, openms_share, monkeypatch):
+    """A copy of as much of the real OpenMS as the workflow needs, so that registering changes nothing outside."""
+    programs, share = Path("openms/bin").resolve(), Path("openms/share/OpenMS").resolve()
+    programs.mkdir(parents=True)
+    for name in ("ExecutePipeline", "FeatureFinderMetabo"):
+        shutil.copy(host(name), programs)
+    shutil.copytree(openms_share, share, copy_function=os.symlink)
+    monkeypatch.setenv("OPENMS_DATA_PATH", str(share))
+    return programs
+
+
+def test_execute_pipeline_runs_the_shipped_workflow(data, pesticides, installation, host, run, read_mztab):
+    assert "EluteRerank.ttd" in run("elute-openms", "register", "--openms", installation)
     node = '<NODE name="{}"><ITEMLIST name="url_list" type="string"><LISTITEM value="{}"/></ITEMLIST></NODE>'
     nodes = node.format(1, (data / RUN).as_uri()) + node.format(2, pesticides.as_uri())
     Path("inputs.trf").write_text(f'<PARAMETERS version="1.7.0">{nodes}</PARAMETERS>')
     workflow = Path(openms.__file__).with_name("identify.toppas")
-    run(Path("bin/ExecutePipeline").resolve(), "-in", workflow, "-resource_file", "inputs.trf", "-out_dir", Path.cwd())
+    run(installation / "ExecutePipeline", "-in", workflow, "-resource_file", "inputs.trf", "-out_dir", Path.cwd())
 
     (features,) = Path("TOPPAS_out/features").glob("*.featureXML")
     with_spectra = _ranked_hits(features).dropna(subset="elute_evidence_spectrum")
@@ -77,22 +89,11 @@ def test_a_written_workflow_takes_several_runs_and_the_nodes_parameters(data, pe
     assert len(outputs) == 2 and all("elute_rt_pred_seconds" in _ranked_hits(path) for path in outputs)
 
 
-def test_hits_of_accurate_mass_search_in_hmdb(data, host, run):
-    chemistry = next(host("AccurateMassSearch").resolve().parents[1].glob("share/[Oo]pen[Mm][Ss]/CHEMISTRY"))
+def test_hits_of_accurate_mass_search_in_hmdb(data, openms_share, run):
     features = data / "formats/openms/AssayGeneratorMetabo_ffm_input.featureXML"
     run("AccurateMassSearch", "-in", features, "-out", "hits.mzTab", "-out_annotation", "hits.featureXML")
-    database = chemistry / "HMDB2StructMapping.tsv"
-    run(
-        "EluteRerank",
-        "-in",
-        "hits.featureXML",
-        "-in_spectra",
-        data / RUN,
-        "-database",
-        database,
-        "-out",
-        "out.featureXML",
-    )
+    inputs = ["-in_spectra", data / RUN, "-database", openms_share / "CHEMISTRY/HMDB2StructMapping.tsv"]
+    run("EluteRerank", "-in", "hits.featureXML", *inputs, "-out", "out.featureXML")
     listed = [line.split("\t") for line in Path("hits.mzTab").read_text().splitlines() if line.startswith("SML\tHMDB")]
     ranked = _ranked_hits("out.featureXML")
     assert len(ranked) == len(listed) > 20

@@ -18,8 +18,8 @@ def _values(path):
 
 
 @pytest.mark.parametrize("node", NODES, ids=lambda node: node.name)
-def test_ini_and_ctd_are_valid(node, host, run):
-    schemas = next(host("FileInfo").resolve().parents[1].glob("share/[Oo]pen[Mm][Ss]/SCHEMAS"))
+def test_ini_and_ctd_are_valid(node, host, openms_share, run):
+    schemas = openms_share / "SCHEMAS"
     run(node.name, "-write_ini", "node.ini", "-write_ctd", ".", "-collision_energy", "35 NCE")
     run(host("xmllint"), "--noout", "--nonet", "--schema", schemas / "Param_1_7_0.xsd", "node.ini")
     run(host("xmllint"), "--noout", "--nonet", "--schema", schemas / "CTD_0_3.xsd", f"{node.name}.ctd")
