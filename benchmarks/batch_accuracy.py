@@ -74,8 +74,58 @@ def planted_offsets(_: Path, runs: int = 200) -> None:
     print(f"  runs with none planted that report any: {false_alarms}")
 
 
+BATCHES, INJECTIONS = 4, 50  # in each batch
+
+
+def shifted(table: pd.DataFrame, span_min: float, seed: int) -> pd.DataFrame:
+    """Simulated: each batch has an offset, a stretch and a drift, of about 3%, 10% and 3% of the times."""
+    random = np.random.default_rng(seed)
+    offset, stretch, drift = random.normal(size=(3, BATCHES)) * [[0.03], [0.1], [0.03]]
+    batch, turn = np.divmod(table.injection_order, INJECTIONS)
+    start_min = (offset[batch] - offset.min()) * span_min  # no time may fall below 0
+    factor = 1 + stretch[batch] + drift[batch] * (2 * turn / INJECTIONS - 1)
+    jitter_min = 0.001 * span_min * random.normal(size=len(table))
+    return table.assign(batch=batch, rt=start_min + factor * table.rt + jitter_min)
+
+
+def shifted_errors(case: Path, draw: int) -> dict[str, float]:
+    """In % of the case's range of times. All the rows have the same queries and the same standards."""
+    compounds, standards = (pd.read_csv(case / f"{name}.tsv", sep="\t") for name in ("compounds", f"standards-{draw}"))
+    span_min = compounds.rt.quantile(0.975) - compounds.rt.quantile(0.025)
+    seed = 10 * int(case.name) + draw
+    random = np.random.default_rng(seed)
+    queries = compounds[~compounds.id.isin(standards.id)]
+
+    def error(queries: pd.DataFrame, anchors: pd.DataFrame) -> float:
+        method = {"method": case / "method.yaml", "gradient": case / "gradient.tsv"}
+        found = elute.predict_rt(queries.drop(columns="rt"), anchors=anchors, **method, rt_unit="min", jobs=1)
+        return 100 * (found.rt_pred - queries.rt).abs().fillna(span_min).mean() / span_min
+
+    errors = {"unshifted": error(queries, standards)}
+    run = BATCHES * INJECTIONS
+    queries = shifted(queries.assign(injection_order=random.integers(run, size=len(queries))), span_min, seed)
+    designs = {
+        "at both ends of each batch": [*range(0, run, INJECTIONS), *range(INJECTIONS - 1, run, INJECTIONS)],
+        "once in each batch": range(INJECTIONS // 2, run, INJECTIONS),
+        "each in one injection only": [random.permutation(np.linspace(0, run - 1, len(standards), dtype=int))],
+    }
+    for design, orders in designs.items():
+        anchors = shifted(pd.concat([standards.assign(injection_order=one) for one in orders]), span_min, seed)
+        errors[f"standards {design}"] = error(queries, anchors)
+    errors["the last, without batch and order"] = error(queries, anchors[standards.columns])
+    return errors
+
+
+def shifted_times(data: Path, draws: int = 3) -> None:
+    cases = sorted((data / "retention-cases").iterdir())
+    errors = pd.DataFrame(shifted_errors(case, draw) for case in cases for draw in range(draws)).mean()
+    print(f"retention cases with simulated shifts in {BATCHES} batches: mean error, % of the range")
+    for name, error in errors.items():
+        print(f"  {name:40} {error:5.2f} ({error / errors['unshifted'] - 1:+.1%})")
+
+
 def main() -> None:
-    figures = {one.__name__: one for one in (quality_controls, steady_times, planted_offsets)}
+    figures = {one.__name__: one for one in (quality_controls, steady_times, planted_offsets, shifted_times)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, default=SHARED_DATA)
     parser.add_argument("--only", choices=figures)

@@ -75,7 +75,9 @@ def find_columns(table: Table, options: BatchEffectsOptions, readouts: Sequence[
         groups = _labels(table, {header for header in table.headers if squeezed(header) in _GROUP_HEADERS} - {*taken})
         if groups:
             say(f"{table.source}: keeping the differences by {', '.join(map(repr, groups))}; --without group does not")
-    values = list(readouts) or value_headers(table, options, {*taken, *groups, *by_use.values()})
+    values = list(readouts) or value_headers(table, options, {*taken, *groups, *by_use.values()}, bool(options.classes))
+    if repeated := sorted({*values} & {header for header, count in Counter(table.headers).items() if count > 1}):
+        raise InputError(f"{table.source} has more than one column {repeated[0]!r}; rename all but one")
     wanted = "structures" not in listed(options.without) and not options.feature
     has_structures = wanted and bool(table.header("smiles") or table.header("inchi"))
     if (computed or options.by_class) and not has_structures:
@@ -86,11 +88,11 @@ def find_columns(table: Table, options: BatchEffectsOptions, readouts: Sequence[
     return Columns(values, by_use, groups, descriptors, computed, has_structures, others)
 
 
-def value_headers(table: Table, options: BatchEffectsOptions, taken: set[str]) -> list[str]:
+def value_headers(table: Table, options: BatchEffectsOptions, taken: set[str], may_be_text: bool) -> list[str]:
     """The columns that `--value` names, then those of the rest that fit its patterns."""
     values = _named_values(table, options)
     for pattern in _patterns(table, options):
-        values += _matching(table, pattern, taken, bool(options.classes))
+        values += _matching(table, pattern, taken, may_be_text)
     values = list(dict.fromkeys(values))
     if not values or (options.feature and len(values) > 1):
         raise InputError(f"give {'exactly' if options.feature else 'at least'} one column as --value")
@@ -175,6 +177,4 @@ def _matching(table: Table, pattern: str, taken: set[str], may_be_text: bool) ->
     ]
     if not headers:
         raise InputError(f"{table.source} has no column of numbers that fits --value {pattern!r}")
-    if len(set(headers)) < len(headers):
-        raise InputError(f"{table.source} repeats a header that fits --value {pattern!r}; rename all but one")
     return headers

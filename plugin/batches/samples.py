@@ -46,7 +46,7 @@ class Turned:
 
 
 def turned(features: Table, sheet: Table, options: BatchEffectsOptions) -> Turned:
-    headers = value_headers(features, options, set())
+    headers = value_headers(features, options, taken=set(), may_be_text=True)
     keys = [_sample_key(header) for header in headers]
     names = _sample_names(sheet, set(keys))
     row_of = {_sample_key(name): row for row, name in enumerate(names)}
@@ -56,7 +56,7 @@ def turned(features: Table, sheet: Table, options: BatchEffectsOptions) -> Turne
             f"no column of {sheet.source} holds the names of the columns of {features.source}, such as {headers[-1]!r}"
         )
     wanted = Counter(matched.values())
-    if twice := [header for header, key in matched.items() if wanted[key] > 1]:
+    if twice := [header for header, key in matched.items() if wanted[key] > 1 or features.headers.count(header) > 1]:
         raise InputError(f"{features.source}: {twice[0]!r} is not its sample's only column; give a narrower --value")
     if twice := [name for row, name in enumerate(names) if row_of[key := _sample_key(name)] != row and key in wanted]:
         raise InputError(f"{sheet.source} lists {twice[0]!r} twice; give each injection one row")

@@ -133,6 +133,18 @@ def test_features_in_rows_get_the_same_corrections_in_their_own_layout(features,
     assert set(result.offsets.readout) == {"feature 7", "feature 8", "feature 9"}
 
 
+def test_columns_that_are_no_samples_may_repeat(picked):
+    table, sheet = picked
+    means = pd.DataFrame(np.ones((4, 2)), columns=["treated", "treated"])
+    found = elute.batch_effects(pd.concat([table, means], axis=1), samples=sheet, value="*").table
+    assert found.treated.equals(means)
+
+
+def test_a_repeated_read_out_is_refused(features):
+    with pytest.raises(elute.InputError, match="more than one column 'm1'"):
+        elute.batch_effects(features.rename(columns={"m2": "m1"}), value="m*")
+
+
 def test_a_feature_s_unreadable_cell_is_kept_and_named(picked, tmp_path):
     table, sheet = picked[0].astype(object), picked[1]
     table.iloc[1, 2] = "failed"
