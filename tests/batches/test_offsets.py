@@ -136,6 +136,7 @@ def test_a_new_batch_gets_a_wide_interval_and_a_remark(run):
 
 def test_factors_are_removed_on_a_log_scale(run):
     found = elute.batch_effects(run.assign(value=np.exp(run.value / 4)), value="value", log=True).table
+    assert np.allclose(found.corrected * found.artefact, found.value, rtol=1e-4)
     assert rms(4 * np.log(found.corrected) - run.clean) < 0.4
 
 
