@@ -87,7 +87,8 @@ class SpectrumLikelihood(Evidence):
 
     def predict(self, batch: Batch, rows: list[int], most_peaks: int | None = None) -> tuple[PredictedSpectra, Ints]:
         """The spectra of these rows over the grid of energies, each different one once; and each row's place there."""
-        collisions = {feature: feature_collision(feature.spectra, self.collision) for feature in set(batch.features)}
+        features = {batch.features[row] for row in rows}
+        collisions = {feature: feature_collision(feature.spectra, self.collision) for feature in features}
         cases = [(batch.structures.keys[row], batch.ions[row].adduct, collisions[batch.features[row]]) for row in rows]
         row_of = dict(zip(cases, rows, strict=True))
         place = {case: at for at, case in enumerate(row_of)}
