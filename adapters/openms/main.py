@@ -1,6 +1,7 @@
 """The nodes' executables."""
 
 import logging
+import os
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -22,11 +23,16 @@ _LOGGER = logging.getLogger("elute")
 
 
 def rerank() -> int:
-    return main(RERANK, sys.argv[1:])
+    return _as_executable(RERANK)
 
 
 def library() -> int:
-    return main(LIBRARY, sys.argv[1:])
+    return _as_executable(LIBRARY)
+
+
+def _as_executable(node: Node) -> int:
+    os.environ.pop("OPENMS_DATA_PATH", None)  # the host's may be of another version; pyopenms then takes its own
+    return main(node, sys.argv[1:])
 
 
 def main(node: Node, words: Sequence[str]) -> int:

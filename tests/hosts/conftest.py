@@ -43,9 +43,13 @@ def openms_share(host):
 def run():
     """Runs a program, elute's own before any other, and returns what it printed."""
 
-    def run(program, *words, status=0):
+    def run(program, *words, status=0, **variables):
+        # pyopenms points this at its own data, which the real OpenMS must not inherit.
+        environment = {name: value for name, value in os.environ.items() if name != "OPENMS_DATA_PATH"} | variables
         command = [shutil.which(program, path=SCRIPTS) or program, *map(str, words)]
-        done = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, text=True, errors="replace")
+        done = subprocess.run(
+            command, env=environment, stdin=subprocess.DEVNULL, capture_output=True, text=True, errors="replace"
+        )
         assert done.returncode == status, done.stdout[-6000:] + done.stderr[-6000:]
         return done.stdout + done.stderr
 

@@ -49,15 +49,14 @@ def _ranked_hits(path):
 
 
 @pytest.fixture
-def installation(host, openms_share, monkeypatch):
+def installation(host, openms_share):
     """A copy of as much of the real OpenMS as the workflow needs, so that registering changes nothing outside."""
-    programs, share = Path("openms/bin").resolve(), Path("openms/share/OpenMS").resolve()
-    programs.mkdir(parents=True)
+    folder = Path("openms").resolve()
+    (folder / "bin").mkdir(parents=True)
     for name in ("ExecutePipeline", "FeatureFinderMetabo"):
-        shutil.copy(host(name), programs)
-    shutil.copytree(openms_share, share, copy_function=os.symlink)
-    monkeypatch.setenv("OPENMS_DATA_PATH", str(share))
-    return programs
+        shutil.copy(host(name), folder / "bin")
+    shutil.copytree(openms_share, folder / "share/OpenMS", copy_function=os.symlink)
+    return folder
 
 
 def test_execute_pipeline_runs_the_shipped_workflow(data, pesticides, installation, host, run, read_mztab):
@@ -66,7 +65,8 @@ def test_execute_pipeline_runs_the_shipped_workflow(data, pesticides, installati
     nodes = node.format(1, (data / RUN).as_uri()) + node.format(2, pesticides.as_uri())
     Path("inputs.trf").write_text(f'<PARAMETERS version="1.7.0">{nodes}</PARAMETERS>')
     workflow = Path(openms.__file__).with_name("identify.toppas")
-    run(installation / "ExecutePipeline", "-in", workflow, "-resource_file", "inputs.trf", "-out_dir", Path.cwd())
+    words = ["-in", workflow, "-resource_file", "inputs.trf", "-out_dir", Path.cwd()]
+    run(installation / "bin/ExecutePipeline", *words, OPENMS_DATA_PATH=str(installation / "share/OpenMS"))
 
     (features,) = Path("TOPPAS_out/features").glob("*.featureXML")
     with_spectra = _ranked_hits(features).dropna(subset="elute_evidence_spectrum")
@@ -75,7 +75,7 @@ def test_execute_pipeline_runs_the_shipped_workflow(data, pesticides, installati
     assert "Number of features: 142" in run(host("FileInfo"), "-in", features)
     _, tables = read_mztab(next(Path("TOPPAS_out/mztab").glob("*.mzTab")))
     assert len(tables["SMF"]) == 142
-    assert len(tables["SME"]) == len(pd.read_csv(next(Path("TOPPAS_out/candidates").glob("*.tsv")), sep="\t"))
+    assert len(tables["SME"]) == len(pd.read_csv(next(Path("TOPPAS_out/candidates").iterdir()), sep="\t"))
 
 
 def test_a_written_workflow_takes_several_runs_and_the_nodes_parameters(data, pesticides, examples, host, run):
