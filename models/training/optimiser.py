@@ -6,6 +6,8 @@ from dataclasses import dataclass
 import torch
 from torch import Tensor, nn
 
+from elute.models.training.precision import PROCESSOR_PRODUCTS
+
 _NEWTON_SCHULZ = (3.4445, -4.7750, 2.0315)  # Jordan et al. 2024
 _MOMENTUM = 0.95
 _SMALLEST_MATRIX_SIDE = 24
@@ -63,7 +65,8 @@ class Optimiser(nn.Module):
 def _orthogonalised(matrices: Tensor) -> Tensor:
     is_tall = matrices.shape[1] > matrices.shape[2]
     wide = matrices.mT if is_tall else matrices
-    wide = (wide / (wide.norm(dim=(1, 2), keepdim=True) + 1e-12)).to(torch.bfloat16 if wide.is_cuda else wide.dtype)
+    wide = wide / (wide.norm(dim=(1, 2), keepdim=True) + 1e-12)
+    wide = wide.to(torch.bfloat16 if wide.is_cuda else PROCESSOR_PRODUCTS)
     first, third, fifth = _NEWTON_SCHULZ
     for _ in range(5):
         square = wide @ wide.mT

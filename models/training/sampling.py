@@ -27,7 +27,7 @@ class Bucket:
 
     def take(self, places: Tensor | slice) -> Inputs:
         taken = {name: values[places] for name, values in self.inputs.items()}
-        return {name: values.float() if values.is_floating_point() else values.int() for name, values in taken.items()}
+        return {name: values.float() if values.is_floating_point() else values.long() for name, values in taken.items()}
 
     def in_turn(self) -> Iterator[tuple[Tensor, Inputs]]:
         for first in range(0, len(self.rows), _ROWS_AT_ONCE):

@@ -16,10 +16,11 @@ from elute.arrays import Floats
 from elute.models.retention.conditions import COLUMN_CODE, COLUMN_PARAMETERS, TRAITS
 from elute.models.training.encoder import drop_rows, look_up
 from elute.models.training.loop import Objective
+from elute.models.training.precision import quick_products
 from elute.models.training.retention.data import RetentionData
 from elute.models.training.retention.network import CONDITION_WIDTH, RetentionNetwork
 from elute.models.training.retention.observations import Observations
-from elute.models.training.sampling import Bucket, Sampler, joined
+from elute.models.training.sampling import Bucket, Inputs, Sampler, joined
 
 _SYSTEMS_PER_DRAW = 12
 _TAUGHT_SYSTEMS = 48
@@ -108,13 +109,17 @@ class RetentionObjective(Objective):
         count = max(1, round(batch * self.tuning.measured_share)) if taught else batch
         rows, inputs = self.sampler.structures(size, count)
         if not taught:
-            return self._measured_loss(self.network.describe(inputs), rows)
+            return self._measured_loss(self._describe(inputs), rows)
         lessons = taught.structures(size, batch - count)[1]
-        molecules = self.network.describe(joined(inputs, lessons))
+        molecules = self._describe(joined(inputs, lessons))
         index, _, doubt, _ = self.network.read(molecules[count:], self.conditions(lessons["systems"]))
         error = functional.smooth_l1_loss(index, lessons["index"], beta=0.02) / 0.025
         doubt_error = 0.3 * functional.l1_loss(doubt.log(), lessons["doubt"].log())
         return self._measured_loss(molecules[:count], rows) + self.tuning.taught_weight * (error + doubt_error)
+
+    def _describe(self, inputs: Inputs) -> Tensor:
+        with quick_products():
+            return self.network.describe(inputs).float()
 
     def _measured_loss(self, molecules: Tensor, rows: Tensor) -> Tensor:
         drawn = self.sampler.observations(rows, _SYSTEMS_PER_DRAW)

@@ -18,6 +18,7 @@ from elute.models.spectra.precursors import Precursors
 from elute.models.spectra.vocabulary import Vocabulary
 from elute.models.training.encoder import drop_rows, look_up
 from elute.models.training.loop import Objective
+from elute.models.training.precision import quick_products
 from elute.models.training.sampling import Inputs, Sampler, fill_buckets, joined
 from elute.models.training.spectra.library import MOST_PEAKS, Library
 from elute.models.training.spectra.network import SpectrumNetwork, intensities
@@ -134,7 +135,8 @@ class SpectrumObjective(Objective):
         if taught:
             inputs = joined(inputs, taught.structures(size, batch - count)[1])
             habits = functional.pad(habits, (0, 0, 0, 0, 0, batch - count))
-        log_shares, log_factor = self.network.log_shares(inputs, habits)
+        with quick_products():
+            log_shares, log_factor = self.network.log_shares(inputs, habits)
         cross_entropy, fragments, whole = agreement(log_shares, log_factor, inputs)
         return (cross_entropy - self.cosine_weight * (fragments + whole)).mean()
 
