@@ -1,20 +1,14 @@
 """One ordered map over chunks of work, on local cores or on a Dask cluster."""
 
-import gc
-import logging
 import multiprocessing
 import os
 import pickle
-import signal
 import sys
-import threading
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
-from contextlib import AbstractContextManager, contextmanager
+from collections.abc import Callable, Generator, Iterable, Iterator
+from contextlib import AbstractContextManager, closing, contextmanager
 from contextvars import Context
-from dataclasses import dataclass
-from functools import cache, partial
+from functools import lru_cache, partial
 from itertools import chain, islice
 from typing import Any, TypeAlias, TypeVar
 
@@ -23,6 +17,7 @@ from threadpoolctl import ThreadpoolController
 from elute import notes
 from elute.errors import InputError
 from elute.options.groups import ParallelOptions
+from elute.processes import Start, worker_processes
 
 Chunk = TypeVar("Chunk")
 Result = TypeVar("Result")
@@ -30,12 +25,7 @@ Result = TypeVar("Result")
 Total: TypeAlias = int | Callable[[], int | None] | None  # a call is made only if a bar is shown
 
 _CONNECT_SECONDS = 10
-
-
-@dataclass(frozen=True)
-class _Workers:
-    start: Callable[[Any], Callable[[], Any]]  # takes a chunk, and gives the call that waits for its result
-    window: Callable[[], int]  # how many chunks may be under way
+_CHUNKS_A_WORKER = 3  # under way at once
 
 
 def map_chunks(
@@ -50,27 +40,22 @@ def map_chunks(
     """`function` of each chunk, in order. What it says aloud is said here, and what it raises is raised here.
 
     Chunks are drawn only as workers come free. The function, the chunks and the results must pickle; a chunk
-    should take under a second, since Ctrl-C waits for those under way. The progress bar counts `size` of each chunk.
+    should take under a second, since the first is computed alone. The progress bar counts `size` of each chunk.
     """
-    remaining = iter(chunks)
-    first = list(islice(remaining, _local_jobs(options)))
-    workers = _cluster(function, options.scheduler) if options.scheduler else _local(function, len(first))
-    with workers as pool, _progress(label, total, options.progress) as advance:
-        under_way: deque[tuple[Callable[[], Any], int]] = deque()
+    sizes: deque[int] = deque()
 
-        def finish(left: int) -> Iterator[Result]:
-            while len(under_way) > left:
-                wait, count = under_way.popleft()
-                result, said = wait()
-                for note in said:
-                    notes.say(note)
-                advance(count)
-                yield result
+    def measured(chunk: Chunk) -> Chunk:
+        sizes.append(size(chunk))
+        return chunk
 
-        for chunk in chain(first, remaining):
-            under_way.append((pool.start(chunk), size(chunk)))
-            yield from finish(pool.window() - 1)
-        yield from finish(0)
+    if options.scheduler:
+        results = _on_cluster(function, map(measured, chunks), options.scheduler)
+    else:
+        results = _on_cores(function, map(measured, chunks), _local_jobs(options))
+    with closing(results), _progress(label, total, options.progress) as advance:
+        for result in results:
+            advance(sizes.popleft())
+            yield result
 
 
 def _local_jobs(options: ParallelOptions) -> int:
@@ -81,72 +66,61 @@ def _local_jobs(options: ParallelOptions) -> int:
     return options.jobs or cores or 1
 
 
-@cache
-def _blas() -> Any:
+@lru_cache(maxsize=1)
+def _blas(_modules: int) -> Any:
+    """Any import may bring another BLAS, as SciPy's does."""
     return ThreadpoolController()
 
 
 def one_thread() -> AbstractContextManager[object]:
     """For small matrices, BLAS's threads cost more than they save, and make sums depend on the number of cores."""
-    limit: AbstractContextManager[object] = _blas().limit(limits=1)
+    limit: AbstractContextManager[object] = _blas(len(sys.modules)).limit(limits=1)
     return limit
 
 
-def _here(function: Callable[[Chunk], Result], chunk: Chunk) -> tuple[Result, list[str]]:
+def _here(function: Callable[[Chunk], Result], chunk: Chunk) -> Result:
     with one_thread():
-        return function(chunk), []
+        return function(chunk)
 
 
 def _elsewhere(function: Callable[[Chunk], Result], chunk: Chunk) -> tuple[Result, list[str]]:
     def listened() -> tuple[Result, list[str]]:
         with notes.listening() as said:
-            return _here(function, chunk)[0], said
+            return _here(function, chunk), said
 
     return Context().run(listened)
 
 
-@contextmanager
-def _local(function: Callable[[Any], Any], jobs: int) -> Iterator[_Workers]:
-    if jobs <= 1:
-        yield _Workers(lambda chunk: partial(_here, function, chunk), lambda: 1)
+def _in_order(start: Start, chunks: Iterator[Any], window: Callable[[], int]) -> Iterator[Any]:
+    """`window` is how many chunks may be under way."""
+    under_way: deque[Callable[[], Any]] = deque()
+
+    def finish(left: int) -> Iterator[Any]:
+        while len(under_way) > left:
+            result, said = under_way.popleft()()
+            for note in said:
+                notes.say(note)
+            yield result
+
+    for chunk in chunks:
+        under_way.append(start(chunk))
+        yield from finish(window() - 1)
+    yield from finish(0)
+
+
+def _on_cores(function: Callable[[Any], Any], chunks: Iterator[Any], jobs: int) -> Generator[Any, None, None]:
+    """The first chunk is computed here, so that models are loaded and kernels compiled once, not in every worker."""
+    here = partial(_here, function)
+    yield from map(here, islice(chunks, 1))
+    ahead = list(islice(chunks, jobs))
+    if len(ahead) <= 1:
+        yield from map(here, chain(ahead, chunks))
         return
-    # A fork shares the loaded models. On other systems it is not safe.
-    context = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
-    pool = ProcessPoolExecutor(jobs, context, _become_worker, (function,))
-    try:
-        yield _Workers(lambda chunk: pool.submit(_work, chunk).result, lambda: 3 * jobs)
-    except BrokenExecutor:
-        unguarded = ", or, in a script, put the call under `if __name__ == '__main__':`" * (sys.platform != "linux")
-        raise ChildProcessError(f"a worker died, perhaps for lack of memory; try fewer --jobs{unguarded}") from None
-    finally:
-        pool.shutdown(cancel_futures=True)
+    with worker_processes(partial(_elsewhere, function), len(ahead)) as start:
+        yield from _in_order(start, chain(ahead, chunks), lambda: _CHUNKS_A_WORKER * len(ahead))
 
 
-_function: Callable[[Any], Any]  # in a local worker
-
-
-def _become_worker(function: Callable[[Any], Any]) -> None:
-    global _function
-    _function = function
-    gc.freeze()  # else the collector writes to every page that the worker shares with its parent
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    signal.signal(signal.SIGTERM, signal.SIG_DFL)
-    logging.getLogger("elute").disabled = True
-    threading.Thread(target=_exit_with_parent, daemon=True).start()
-
-
-def _exit_with_parent() -> None:
-    if parent := multiprocessing.parent_process():
-        parent.join()
-        os._exit(1)
-
-
-def _work(chunk: object) -> tuple[object, list[str]]:
-    return _elsewhere(_function, chunk)
-
-
-@contextmanager
-def _cluster(function: Callable[[Any], Any], address: str) -> Iterator[_Workers]:
+def _on_cluster(function: Callable[[Any], Any], chunks: Iterator[Any], address: str) -> Generator[Any, None, None]:
     try:
         import distributed
     except ImportError:
@@ -161,14 +135,18 @@ def _cluster(function: Callable[[Any], Any], address: str) -> Iterator[_Workers]
         threads: int = sum(client.nthreads().values())
         if not threads:
             notes.say("waiting for the cluster's workers")
-        return 3 * max(threads, 1)
+        return _CHUNKS_A_WORKER * max(threads, 1)
 
     # Submitted, not scattered, so that the scheduler can make it again when its worker dies. Pickled, so that
     # Dask does not search the arguments for tasks.
     shared = client.submit(pickle.loads, pickle.dumps(function), pure=False)
+
+    def start(chunk: object) -> Any:
+        return client.submit(_unpack, shared, pickle.dumps(chunk), pure=False).result
+
     try:
         with client:
-            yield _Workers(lambda chunk: client.submit(_unpack, shared, pickle.dumps(chunk), pure=False).result, window)
+            yield from _in_order(start, chunks, window)
     except (dask.KilledWorker, dask.CancelledError, dask.comm.CommClosedError) as error:
         raise ConnectionError(f"the Dask cluster failed: {str(error).splitlines()[0]}") from None
 

@@ -4,7 +4,9 @@ import subprocess
 import sys
 import time
 from contextlib import ExitStack, contextmanager
+from functools import cache
 from itertools import count, islice
+from multiprocessing.connection import Connection
 from pathlib import Path
 
 import psutil
@@ -50,7 +52,7 @@ def has_begun():
 @forks
 def test_results_come_in_order_from_an_endless_source():
     def slow_at_first(number):
-        time.sleep(0.1 * (number == 0))
+        time.sleep(0.1 * (number == 1))
         return number, os.getpid()
 
     source = count()
@@ -79,21 +81,33 @@ def test_notes_and_errors_reach_the_caller():
 
 
 @forks
-def test_a_dead_worker_gives_a_message():
+@pytest.mark.parametrize("while_sending", [False, True])
+def test_a_dead_worker_gives_a_message(while_sending, monkeypatch):
+    parent, write = os.getpid(), Connection._send
+
+    def write_half(pipe, content):
+        write(pipe, content if os.getpid() == parent else content[: len(content) // 2])
+        return os.getpid() == parent or os._exit(1)
+
+    monkeypatch.setattr(Connection, "_send", write_half)
     with pytest.raises(ChildProcessError, match="a worker died"):
-        list(mapped(os._exit, [1, 1]))
+        list(mapped(lambda _: while_sending or os.getpid() == parent or os._exit(1), range(3)))
+
+
+@forks
+def test_the_first_chunk_readies_what_all_workers_share():
+    first_user = cache(os.getpid)
+    assert set(mapped(lambda _: first_user(), range(6))) == {os.getpid()}
 
 
 @pytest.mark.parametrize("stop", [signal.SIGKILL, signal.SIGINT, signal.SIGTERM])
 def test_a_stopped_run_leaves_no_output_and_no_worker_and_resumes(stop, many, capsys):
     arguments = [*SPECTRA, "--jobs", "2", "--out", "out.msp"]
     with running("elute.adapters.cli", *arguments, stderr=subprocess.PIPE, text=True, start_new_session=True) as run:
-        wait_until(has_begun)
-        workers = psutil.Process(run.pid).children()
+        wait_until(lambda: has_begun() and len(psutil.Process(run.pid).children()) >= 2)
         # A terminal signals the whole group.
         (os.kill if stop == signal.SIGKILL else os.killpg)(run.pid, stop)
         said = run.communicate(timeout=60)[1]  # returns only when the workers, too, have closed the pipe
-    assert len(workers) >= 2
     assert "Traceback" not in said
     assert run.returncode == (-stop if stop == signal.SIGKILL else 128 + stop)
     assert [path.name for path in Path().glob("[!.]*")] == [many]
