@@ -1,5 +1,6 @@
 """Candidate lists that are one table: plain ones, and those of GNPS, MS-DIAL and MZmine."""
 
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -8,10 +9,17 @@ from elute.errors import InputError
 from elute.io.candidates import CandidateSource, table_candidates
 from elute.io.numbers import is_missing
 from elute.io.spectra.blocks import Block, to_spectra
+from elute.io.tables import Table
 from elute.notes import say
 from elute.records.studies import Candidates
 
 _NO_SPECTRAL_MATCH = ("w/o MS2", "no MS2", "low score")  # MS-DIAL's prefixes to a name
+_LOOKALIKES = {
+    "score": r"score|similarity|cosine",
+    "rt": r"(?<![a-z])rt(?![a-z])|retention|time",
+    "precursor_mz": r"m/?z(?![a-z])|precursor.?m",
+    "adduct": r"adduct",
+}
 
 
 def say_if_top_only(candidates: Candidates, source: CandidateSource, remedy: str) -> None:
@@ -37,7 +45,16 @@ class PlainReader:
             table = table.with_defaults(feature_id=table.header("rt") or ())
         candidates = table_candidates(table, source.rt_unit)
         say_if_top_only(candidates, source, "give all of a feature's candidates the same feature_id")
+        _say_if_overlooked(table)
         return candidates
+
+
+def _say_if_overlooked(table: Table) -> None:
+    """A header such as `Expected RT` is too doubtful to use unasked, and too likely to pass over in silence."""
+    for role, pattern in _LOOKALIKES.items():
+        likely = [header for header in table.headers if re.search(pattern, header, re.IGNORECASE)]
+        if likely and table.header(role) is None:
+            say(f"{table.source} has no {role} column; if {likely[0]!r} is that, give --column {role}=HEADER")
 
 
 class GnpsReader:

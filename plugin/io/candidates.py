@@ -83,7 +83,8 @@ def table_candidates(
     if table.header("polarity"):
         unknown = {1: "[M+?]+", -1: "[M+?]-", 0: ""}
         adducts = [
-            own or unknown[text_polarity(mode)] for own, mode in zip(adducts, table.texts("polarity"), strict=True)
+            unknown[text_polarity(mode)] if is_missing(own) else own
+            for own, mode in zip(adducts, table.texts("polarity"), strict=True)
         ]
     return Candidates(
         table.frame(), ids, structures, scores.values, adducts, times.values, precursors.values, remarks, score_kind

@@ -6,12 +6,22 @@ from pathlib import Path
 
 from elute.errors import InputError
 from elute.io.methods_eluents import Bottle, aqueous_ph, completed, read_bottles
-from elute.io.methods_fields import FLOW_UNITS, TIME_UNITS, fields, load_yaml, nested, quantity, text
+from elute.io.methods_fields import (
+    FLOW_UNITS,
+    TIME_UNITS,
+    fields,
+    load_yaml,
+    nested,
+    plain_key,
+    quantity,
+    spellings,
+    text,
+)
 from elute.io.methods_gradient import Line, checked_flow, read_lines
 from elute.io.sources import as_table
 from elute.io.tables import read_table
 from elute.io.text import format_suffix
-from elute.lc.columns import mode_of_column
+from elute.lc.columns import mode_of_column, sizes_in_name
 from elute.options.sources import FilePath, TableSource
 from elute.records.methods import Column, Method, Mode, Step
 
@@ -21,7 +31,7 @@ _SECTIONS = {
     "comment": ("comments", "description", "notes"),
     "mode": ("method.type",),
     "column": (),
-    "eluent": ("eluents",),
+    "eluent": ("eluents", "mobile phase", "mobile phases"),
     "gradient": (),
     "dwell.volume": (),
 }
@@ -31,19 +41,20 @@ _COLUMN_KEYS = {
     "length": (),
     "id": ("diameter", "inner diameter"),
     "particle.size": (),
-    "temperature": (),
+    "temperature": ("temp",),
     "flowrate": ("flow",),
     "t0": ("dead time",),
     "hsm": (),
     "tanaka": (),
 }
+_MODES: dict[str, Mode] = {"rp": "RP", "rplc": "RP", "reversedphase": "RP", "reversephase": "RP", "hilic": "HILIC"}
 _MILLIMETRES = {"": 1.0, "mm": 1.0, "cm": 10.0, "um": 1e-3}
 # By key: its name in a message, its units, the usual value, and the limits of belief.
 _COLUMN_NUMBERS: dict[str, tuple[str, Mapping[str, float], float, float, float]] = {
     "length": ("length", _MILLIMETRES, 100, 1, 2000),
     "id": ("diameter", _MILLIMETRES, 2.1, 0.01, 50),
     "particle.size": ("particle size", {"": 1, "um": 1}, 2.5, 0.5, 100),
-    "temperature": ("temperature", {"": 1, "°c": 1, "c": 1}, 40, 1, 150),
+    "temperature": ("temperature", {"": 1, "c": 1}, 40, 1, 150),
 }
 _UNIT_NAMES = {"length": "mm", "id": "mm", "particle.size": "µm", "temperature": "°C"}
 _LIQUID_ML_PER_MM3 = 0.5e-3  # of length times diameter squared: a porosity of 0.64
@@ -79,8 +90,7 @@ def _load(path: Path) -> object:
 
 
 def _method(sections: Mapping[str, object], lines: Sequence[Line], assumptions: list[str]) -> Method:
-    written = sections.get("column")
-    about_column = fields({"name": written} if isinstance(written, str) else written, _COLUMN_KEYS, "`column`")
+    about_column = _about_column(sections.get("column"))
     column = _column(about_column, assumptions)
     described = read_bottles(sections.get("eluent"), assumptions)
     mode = _mode(text(sections.get("mode", ""), "`mode`"), column, _mode_of_gradient(lines, described), assumptions)
@@ -106,6 +116,16 @@ def _method(sections: Mapping[str, object], lines: Sequence[Line], assumptions: 
         dwell_volume_ml=dwell_volume_ml if "dwell.volume" in sections else None,
         assumptions=tuple(dict.fromkeys(assumptions)),
     )
+
+
+def _about_column(written: object) -> dict[str, object]:
+    """Its keys, with the sizes in its name for those that are left out."""
+    if isinstance(written, str):
+        if plain_key(written.partition(":")[0]) in spellings(_COLUMN_KEYS) and ":" in written:
+            raise InputError(f"`column` is {written[:40]!r}; put a space after the colon")
+        written = {"name": written}
+    about = fields(written, _COLUMN_KEYS, "`column`")
+    return {**sizes_in_name(text(about.get("name", ""), "the column's name")[:200]), **about}
 
 
 def _column(about: Mapping[str, object], assumptions: list[str]) -> Column:
@@ -149,9 +169,9 @@ def _mode_of_gradient(lines: Sequence[Line], bottles: Mapping[str, Bottle]) -> M
 
 def _mode(stated: str, column: Column, of_gradient: Mode | None, assumptions: list[str]) -> Mode:
     if stated:
-        if stated.upper() not in ("RP", "HILIC"):
+        if plain_key(stated) not in _MODES:
             raise InputError(f"`mode` should be RP or HILIC, not {stated!r}")
-        return "RP" if stated.upper() == "RP" else "HILIC"
+        return _MODES[plain_key(stated)]
     of_column = mode_of_column(column.name, column.usp_code)
     if of_column and of_gradient and of_column != of_gradient:
         raise InputError(

@@ -65,8 +65,8 @@ def aqueous_ph(bottles: Mapping[str, Bottle], assumptions: list[str]) -> float:
 
 
 def _bottle(section: object, where: str, assumptions: list[str]) -> Bottle | None:
-    if isinstance(section, str):
-        section = recipe_parts(section, where)
+    is_in_words = isinstance(section, str)
+    section = recipe_parts(str(section), where) if is_in_words else section
     parts = fields(_without_unlisted_additives(section, where, assumptions), _KEYS, where)
     percent, additives_mm = {}, {}
     for name, value in parts.items():
@@ -79,10 +79,13 @@ def _bottle(section: object, where: str, assumptions: list[str]) -> Bottle | Non
     if min([*percent.values(), *additives_mm.values(), ph, 14 - ph]) < 0:
         raise InputError(f"{where} has a negative amount, or a pH outside 0 to 14")
     total = sum(percent.values())
-    if not total:
-        if ph or any(additives_mm.values()):
-            raise InputError(f"{where} names no solvent; add a line such as `h2o: 100`")
+    if not (total or ph or any(additives_mm.values())):
         return None
+    if "h2o" not in percent and total < 99 and (is_in_words or (len(percent) == 1 and total > 1)):
+        assumptions.append(f"the rest of {where} is taken to be water")
+        percent["h2o"], total = 100 - total, 100
+    if not total:
+        raise InputError(f"{where} names no solvent; add a line such as `h2o: 100`")
     if abs(total - 100) > 1:
         assumptions.append(f"the solvents of {where} add up to {total:g}, and are scaled to 100%")
     solvents = {name: share / total for name, share in percent.items() if share}

@@ -24,10 +24,16 @@ class _Loader(yaml.BaseLoader):
 
     def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
         seen = set()
-        for key, _ in node.value:
-            if isinstance(key, yaml.ScalarNode) and key.value in seen:
-                raise InputError(f"{key.value!r} stands twice, the second time on line {key.start_mark.line + 1}")
-            seen.add(key.value if isinstance(key, yaml.ScalarNode) else None)
+        for key, value in node.value:
+            if not isinstance(key, yaml.ScalarNode):
+                continue
+            line = key.start_mark.line + 1
+            if node.flow_style and value.value == "" and (":" in key.value or key.value[:1].isdigit()):
+                remedy = "put a space after the colon" if ":" in key.value else "inside braces, write decimal points"
+                raise InputError(f"{key.value!r} on line {line} has no value; {remedy}")
+            if key.value in seen:
+                raise InputError(f"{key.value!r} stands twice, the second time on line {line}")
+            seen.add(key.value)
         return super().construct_mapping(node, deep)
 
 
@@ -123,7 +129,8 @@ def text(value: object, where: str) -> str:
 
 
 def unit_factor(unit: str, units: Mapping[str, float], where: str) -> float:
-    plain = re.sub(r"\s|\(?[vw]/v\)?", "", re.sub("[µμ]", "u", unit).lower())
+    plain = re.sub(r"\s|\(?[vw]/v\)?|[°º˚]", "", re.sub("[µμ]", "u", unit).lower())
+    plain = re.sub(r"[·*.]?min(-1|⁻¹)$", "/min", plain)
     if plain not in units:
         problem = f"the unknown unit {unit!r}" if unit else "no unit"
         raise InputError(f"{where} has {problem}; use {' or '.join(filter(None, units)) or 'none'}")
@@ -137,4 +144,7 @@ def quantity(value: object, units: Mapping[str, float], where: str) -> float:
     match = _QUANTITY.fullmatch(written)
     if not match or not math.isfinite(number := float(match[1].replace(",", "."))):
         raise InputError(f"{where} should be a number, not {written!r}")
-    return number and number * unit_factor(match[2], units, where)
+    factor = unit_factor(match[2], units, where) if number else 1
+    if factor < 1 and re.fullmatch(r"[1-9]\d?,\d{3}", match[1]):  # a small unit, as in 1,000 µL/min
+        raise InputError(f"{where}, {written}, may be a decimal or thousands; write it without the comma")
+    return number * factor

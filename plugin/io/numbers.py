@@ -56,7 +56,7 @@ def _shown_decimal_mark(text: str) -> str:
     return match[1] if (match := re.fullmatch(r"[^.,]*([.,])\d[^.,]*", text)) else ""
 
 
-def _decimal_mark(texts: Sequence[str], where: str) -> str:
+def _decimal_mark(texts: Sequence[str], where: str, is_small: bool) -> str:
     """The mark that settles whether 1,234 is about one or about a thousand in this column."""
     doubtful = [text for text in texts if _GROUPED.fullmatch(text) and not _shown_decimal_mark(text)]
     if not doubtful:
@@ -67,14 +67,15 @@ def _decimal_mark(texts: Sequence[str], where: str) -> str:
         return marks.pop()
     if len(shown) == 1 and any("," in text and "." in text for text in texts):
         return shown.pop()
-    if marks == {","} and not shown and not any(text.isdigit() for text in texts):
-        say(f"{where}: the commas were read as decimal marks")
+    if marks == {","} and not shown and is_small:
         return ","
-    raise InputError(f"{where}: {doubtful[0]} may be a decimal or thousands; write it without thousands separators")
+    raise InputError(
+        f"{where}: {doubtful[0]} may be a decimal or thousands; write decimal points and no thousands separators"
+    )
 
 
-def parse_numbers(texts: Sequence[str], label: str, source: object) -> Numbers:
-    """A column of numbers. `label` and `source` name it in remarks and messages."""
+def parse_numbers(texts: Sequence[str], label: str, source: object, is_small: bool = False) -> Numbers:
+    """A column of numbers, named in messages by `label` and `source`. `is_small` if it cannot be all thousands."""
     try:
         values = np.array([text or "nan" for text in texts], float)
         if not np.isinf(values).any() and "_" not in "".join(texts):
@@ -82,7 +83,7 @@ def parse_numbers(texts: Sequence[str], label: str, source: object) -> Numbers:
     except ValueError:
         pass
     distinct = list(dict.fromkeys(texts))
-    mark = _decimal_mark([text.strip() for text in distinct], f"{source}, column {label!r}")
+    mark = _decimal_mark([text.strip() for text in distinct], f"{source}, column {label!r}", is_small)
     return _numbers(texts, {text: parse_number(text, mark) for text in distinct}, label, "a number")
 
 
@@ -108,11 +109,21 @@ def split_time(text: str) -> tuple[str, TimeUnit | None]:
     return (match["number"].strip(), time_unit(match["unit"])) if match else (plain, None)
 
 
+def with_time_unit(text: str, word: str) -> str:
+    """The time followed by `word`, if it has no unit and that is one."""
+    return (
+        f"{text} {word}"
+        if not is_missing(text) and not split_time(text)[1] and split_time(f"{text} {word}")[1]
+        else text
+    )
+
+
 def parse_minutes(texts: Sequence[str], unit: TimeUnit | None, label: str, source: object, option: str) -> Numbers:
     """A column of times. A cell's own unit comes first, then `unit`; without either it is minutes, and that is said."""
     distinct = list(dict.fromkeys(texts))
     parts = [split_time(text) for text in distinct]
-    values = parse_numbers([number for number, _ in parts], label, source).values
+    are_minutes = all((own or unit) != "s" for _, own in parts)
+    values = parse_numbers([number for number, _ in parts], label, source, are_minutes).values
     values[values < 0] = np.nan
     bare = values[np.array([own is None for _, own in parts], bool) & ~np.isnan(values)]
     if unit is None and len(bare):

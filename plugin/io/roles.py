@@ -1,6 +1,7 @@
 """What a column is for, told from the headers that people write."""
 
 import re
+from collections.abc import Iterable
 from functools import lru_cache
 
 # For each role, its spellings without case, punctuation or a time unit. Earlier ones are preferred.
@@ -29,6 +30,7 @@ _SPELLINGS = {
 ROLES = {role: tuple(spellings.split()) for role, spellings in _SPELLINGS.items()}
 _ROLE_OF_SPELLING = {spelling: role for role, spellings in ROLES.items() for spelling in spellings}
 _WITH_TIME_UNIT = re.compile(r"(.*?)(?:in)?(min|mins|minutes?|s|secs?|seconds?)")
+_OTHER_UNIT = re.compile(r"[\[(](?:da|th|a\.?u\.?|%)[\])]\s*$", re.IGNORECASE)
 
 
 def squeezed(header: str) -> str:
@@ -39,7 +41,7 @@ def squeezed(header: str) -> str:
 @lru_cache(maxsize=4096)
 def spelling_and_unit(header: str) -> tuple[str, str]:
     """`Retention time (sec)` gives `retentiontime` and `sec`. The unit is empty if there is none."""
-    plain = squeezed(header)
+    plain = squeezed(_OTHER_UNIT.sub("", header))
     match = _WITH_TIME_UNIT.fullmatch(plain) if len(plain) < 200 else None
     # "rts" is a plural, and "rt_s" has a unit.
     if match and (re.search(rf"[\W_]{match[2]}\W*$", header.lower()) or (match[1] in ROLES["rt"] and match[2] != "s")):
@@ -52,3 +54,9 @@ def role_of(header: str) -> str:
     spelling, unit = spelling_and_unit(header)
     role = _ROLE_OF_SPELLING.get(spelling, "")
     return role if role == "rt" or not unit else ""
+
+
+def is_start_of_window(header: str, headers: Iterable[str]) -> bool:
+    """Whether it is `rtmin` beside `rtmax`, as XCMS writes them, and so not a time in minutes."""
+    spelling, unit = spelling_and_unit(header)
+    return unit == "min" and f"{spelling}max" in map(squeezed, headers)

@@ -16,9 +16,9 @@ import numpy as np
 from elute.errors import InputError
 from elute.io.delimited import Rows, delimited_rows
 from elute.io.formula_guard import unguarded
-from elute.io.numbers import Numbers, TimeUnit, is_missing, parse_minutes, parse_numbers, time_unit
+from elute.io.numbers import Numbers, TimeUnit, is_missing, parse_minutes, parse_numbers, time_unit, with_time_unit
 from elute.io.output import cell_texts
-from elute.io.roles import ROLES, role_of, spelling_and_unit, squeezed
+from elute.io.roles import ROLES, is_start_of_window, role_of, spelling_and_unit, squeezed
 from elute.io.text import format_suffix, read_lines
 from elute.io.workbooks import workbook_rows
 from elute.notes import say
@@ -28,6 +28,9 @@ if TYPE_CHECKING:
 
 SDF_SUFFIXES, WORKBOOK_SUFFIXES = (".sdf", ".sd", ".mol"), (".xlsx", ".xlsm")
 _UNIT = re.compile(r"|-|[\[(]?(?:min|minutes|s|sec|seconds|%|m/z|Da|eV|NCE|[mu\xb5][lL]/min|units?)[\])]?")
+
+_SMALL_ROLES = ("score", "confidence", "precursor_mz")
+_TIME_UNIT_HEADERS = ("rtunit", "rtunits", "retentiontimeunit", "timeunit", "unit", "units")
 
 
 @dataclass(frozen=True, eq=False)
@@ -120,7 +123,7 @@ class Table:
         fitting = [
             (ROLES[role].index(spelling_and_unit(header)[0]), at)
             for at, header in enumerate(self.headers)
-            if role_of(header) == role
+            if role_of(header) == role and not is_start_of_window(header, self.headers)
         ]
         if not fitting:
             return None
@@ -138,7 +141,7 @@ class Table:
     def require(self, *roles: str) -> None:
         """Refuse the table unless it has a column for one of these roles."""
         if all(self._place(role) is None for role in roles):
-            remedy = f"; name it with --column {roles[0]}=HEADER" if roles[0] in ROLES else ""
+            remedy = f"; head it {roles[0]}, or name it with --column {roles[0]}=HEADER" if roles[0] in ROLES else ""
             raise InputError(f"{self.source} has no {' or '.join(roles)} column, only {self._listed()}{remedy}")
 
     def texts(self, role: str) -> list[str]:
@@ -158,14 +161,15 @@ class Table:
 
     def numbers(self, role: str) -> Numbers:
         """All NaN if there is no such column."""
-        return parse_numbers(self.texts(role), self.header(role) or role, self.source)
+        return parse_numbers(self.texts(role), self.header(role) or role, self.source, role in _SMALL_ROLES)
 
     def minutes(self, role: str = "rt", unit: TimeUnit | None = None, option: str = "--rt-unit") -> Numbers:
         """Times by each cell's own unit, else `unit`, else the header's. `option` is how the user gives `unit`."""
-        header = self.header(role) or role
-        return parse_minutes(
-            self.texts(role), unit or time_unit(spelling_and_unit(header)[1]), header, self.source, option
-        )
+        header, texts = self.header(role) or role, self.texts(role)
+        unit = unit or time_unit(spelling_and_unit(header)[1])
+        if not unit and (beside := next(filter(self.header, _TIME_UNIT_HEADERS), None)):
+            texts = list(map(with_time_unit, texts, self.texts(beside)))
+        return parse_minutes(texts, unit, header, self.source, option)
 
 
 def _numbered(headers: list[str]) -> Iterator[tuple[str, int]]:

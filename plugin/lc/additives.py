@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 # RepoRT's name for each solvent, and what else people call it.
 SOLVENTS = {
-    "h2o": ("water",),
+    "h2o": ("water", "milli-q water", "ultrapure water"),
     "meoh": ("methanol",),
     "acn": ("acetonitrile", "mecn"),
     "iproh": ("isopropanol", "2-propanol", "ipa"),
@@ -36,7 +36,7 @@ ADDITIVES = {
     "phosphor": Additive(("phosphoric acid", "phosphoric", "h3po4"), 147, (2.15, 7.2, 12.35)),
     "medronic": Additive(("medronic acid",), 57, (1.3, 2.6, 6.9, 10.3)),
     "nh4ac": Additive(("ammonium acetate", "nh4oac"), 130, (4.76,), (_AMMONIUM,)),
-    "nh4form": Additive(("ammonium formate", "nh4hcoo"), 159, (3.75,), (_AMMONIUM,)),
+    "nh4form": Additive(("ammonium formate", "nh4hcoo", "nh4hco2"), 159, (3.75,), (_AMMONIUM,)),
     "nh4carb": Additive(("ammonium carbonate",), 104, _CARBONIC, (_AMMONIUM, _AMMONIUM)),
     "nh4bicarb": Additive(("ammonium bicarbonate", "nh4hco3"), 126, _CARBONIC, (_AMMONIUM,)),
     "nh4f": Additive(("ammonium fluoride",), 270, (3.17,), (_AMMONIUM,)),

@@ -11,7 +11,10 @@ _REVERSED_PHASE = re.compile(r"c-?(4|8|12|16|18|30)(?!\d)|\brp|ods|\bt3\b|phenyl
 _POLAR_PHASE = re.compile(r"amide|amino|nh2|diol|silica|\bzic\b|glycan|hydride|\bsil?\b")
 _POLAR_USP_CODES = {"L3", "L8", "L20", "L68", "L86", "L114", "L122"}
 _REVERSED_USP_CODES = {"L1", "L7", "L11", "L26", "L43", "L60", "L62"}
-_SIZES = re.compile(r"\d+(\.\d+)?\s*((mm|cm)?\s*[x\N{MULTIPLICATION SIGN}]\s*\d+(\.\d+)?(\s*mm)?|(mm|cm|[uµμ]m|å)\b)")
+_NUMBER = r"(\d,\d+(?![\d.])|\d+(?:\.\d+)?)"
+_MILLIMETRES_IN = {"mm": 1, "cm": 10, "um": 1e-3}
+_DIMENSIONS = re.compile(rf"\b{_NUMBER}\s*([mcu]m)?\s*[x\N{{MULTIPLICATION SIGN}}]\s*{_NUMBER}\s*([mcu]m)?")
+_SIZES = re.compile(rf"{_DIMENSIONS.pattern}|\b{_NUMBER}\s*([mcu]m|å)\b")
 # Words that say who sells a column, or for which pressure, and not what is in it.
 _TRADE_WORDS = frozenset(
     {"waters", "agilent", "thermo", "fisher", "scientific", "phenomenex", "merck", "supelco", "restek", "column"}
@@ -29,6 +32,18 @@ def mode_of_column(name: str, usp_code: str = "") -> Mode | None:
     if _POLAR_PHASE.search(plain) or usp_code in _POLAR_USP_CODES:
         return "HILIC"
     return "RP" if usp_code in _REVERSED_USP_CODES else None
+
+
+def sizes_in_name(name: str) -> dict[str, str]:
+    """What a name such as "BEH C18 2.1 x 50 mm, 1.7 µm" says, under the keys of a method file."""
+    sizes, plain = {}, _plain(name)
+    if match := _DIMENSIONS.search(plain):
+        both = (match.group(1, 2), match.group(3, 4))
+        diameter, length = sorted(float(size.replace(",", ".")) * _MILLIMETRES_IN[unit or "mm"] for size, unit in both)
+        sizes = {"id": f"{diameter} mm", "length": f"{length} mm"}
+    if match := re.search(rf"\b{_NUMBER}\s*um\b", _DIMENSIONS.sub(" ", plain)):
+        sizes["particle.size"] = match[1]
+    return sizes
 
 
 @dataclass(frozen=True)
@@ -79,6 +94,9 @@ def nearest_columns(name: str, known_names: Iterable[str]) -> list[str]:
     return sorted(known_names, key=likeness, reverse=True)
 
 
+def _plain(name: str) -> str:
+    return re.sub(r"\b(c|rp)[- ](\d)", r"\1\2", re.sub("[µμ]", "u", name.lower()))
+
+
 def _words(name: str) -> frozenset[str]:
-    plain = _SIZES.sub(" ", re.sub(r"\b(c|rp)[- ](\d)", r"\1\2", name.lower()))
-    return frozenset(re.findall(r"[a-z0-9+]+", plain))
+    return frozenset(re.findall(r"[a-z0-9+]+", _SIZES.sub(" ", _plain(name))))

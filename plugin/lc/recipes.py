@@ -18,7 +18,7 @@ _PART = re.compile(
 
 def recipe_parts(recipe: str, where: str) -> dict[str, str]:
     """The amount of each solvent and additive, and the pH, as a method file would list them."""
-    plain = " ".join(re.sub(r"\(?\b[vw](?:/v)+\)?", " ", recipe.lower()).split())
+    plain = " ".join(re.sub(r"\(?\b[vw](?:/v)+\)?|\baqueous\b", " ", recipe.lower()).split())
     parts: dict[str, str] = {}
     ratio: list[str] = []
     refusal = InputError(

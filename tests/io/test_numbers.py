@@ -12,7 +12,6 @@ from elute.notes import listening
     [
         (["1.5", "-2e3", "", "N/A"], [1.5, -2000, np.nan, np.nan]),
         (["1,624", "0,5"], [1.624, 0.5]),
-        (["1,624", "12,750"], [1.624, 12.75]),
         (["1,234.5", "2,500"], [1234.5, 2500]),
         (["1.234,5", "2.500"], [1234.5, 2500]),
         (["1.624", "n.d."], [1.624, np.nan]),
@@ -25,7 +24,7 @@ def test_numbers(texts, values):
     assert not any(numbers.remarks)
 
 
-@pytest.mark.parametrize("texts", [["1,234", "950"], ["1,234", "0.5"], ["1.234", "0,5"]])
+@pytest.mark.parametrize("texts", [["1,234", "950"], ["102,546", "98,200"], ["1,234", "0.5"], ["1.234", "0,5"]])
 def test_a_mark_that_may_be_either_is_refused(texts):
     with pytest.raises(InputError, match="decimal or thousands"):
         parse_numbers(texts, "x", "table")
@@ -62,6 +61,24 @@ def test_stated_time_units(header, cell, unit):
     with listening() as said:
         assert minutes(header, [cell], unit) == [pytest.approx(1.5)]
     assert not said
+
+
+def test_a_comma_is_decimal_in_minutes_and_in_doubt_in_seconds():
+    assert minutes("RT (min)", ["1,624", "12"]) == [1.624, 12]
+    with pytest.raises(InputError, match="decimal or thousands"):
+        minutes("RT (s)", ["1,020", "1,100"])
+
+
+def test_the_start_of_a_window_is_not_a_time_in_minutes():
+    assert Table("XCMS", ["rtmin", "rtmax", "rtmed"], [["2"], ["4"], ["3"]]).header("rt") == "rtmed"
+    assert Table("XCMS", ["RT_min", "RT_max"], [["2"], ["4"]]).header("rt") is None
+
+
+def test_a_unit_in_a_column_of_its_own():
+    table = Table("table", ["rt", "RT unit"], [["90", "1.5", "90 s", ""], ["sec", "min", "s", "s"]])
+    times = table.minutes()
+    np.testing.assert_allclose(times.values, [1.5, 1.5, 1.5, np.nan])
+    assert not any(times.remarks)
 
 
 def test_minutes_are_assumed_aloud():

@@ -91,12 +91,33 @@ def test_an_empty_method_file_is_refused_even_with_a_gradient(tmp_path):
         ("0.1% formic acid in water", {"h2o": 100, "formic": "0.1%"}),
         ("Water + 0,1 % (v/v) FA", {"h2o": 100, "formic": "0.1%"}),
         ("H2O/ACN 95:5 (v/v) with 10 mM ammonium acetate, pH 9", {"h2o": 95, "acn": 5, "nh4ac": "10 mM", "pH": 9}),
+        ("0.1% aqueous formic acid", {"h2o": 100, "formic": "0.1%"}),
+        ("5% acetonitrile, 10 mM NH4HCO2", {"h2o": 95, "acn": 5, "nh4form": "10 mM"}),
+        ({"acn": 5}, {"h2o": 95, "acn": 5}),
         ("9:1 water:2-propanol", {"h2o": 90, "iproh": 10}),
         ("5% methanol in water containing 5 µM medronic acid", {"meoh": 5, "h2o": 95, "medronic": "5 uM"}),
     ],
 )
 def test_eluents_in_words(words, parts):
-    assert read_method(changed("eluent", A=words)) == read_method(changed("eluent", A=parts))
+    read, expected = (read_method(changed("eluent", A=given)) for given in (words, parts))
+    assert (read.eluents, read.ph) == (expected.eluents, expected.ph)
+
+
+@pytest.mark.parametrize(
+    "name",
+    ["BEH C18 2.1 x 50 mm, 1.7 µm", "BEH C18 (50×2,1mm; 1,7um)", "1.7 μm BEH C18, 5 cm x 2.1 mm"],  # noqa: RUF001
+)
+def test_sizes_in_a_columns_name_are_used_unless_keys_give_others(name):
+    column = read_method({"column": name}).column
+    assert (column.length_mm, column.diameter_mm, column.particle_um) == (50, 2.1, 1.7)
+    assert match_column(name, ["Waters BEH C18", "Waters BEH C8"]).name == "Waters BEH C18"
+    assert read_method({"column": {"name": name, "length": 75}}).column.length_mm == 75
+
+
+@pytest.mark.parametrize("flow", ["0.4 mL min-1", "400 µL·min⁻¹"])
+def test_units_as_papers_print_them(flow):
+    method = read_method({"mode": "Reversed-phase", "column": {"flow": flow, "temp": "35 ºC"}})
+    assert (method.mode, method.flow_ml_min, method.column.temperature_c) == ("RP", 0.4, 35)
 
 
 @pytest.mark.parametrize(
@@ -141,6 +162,10 @@ def test_faults_are_named(method, message):
         ("a: &a [x]\nb: [" + "*a, " * 100 + "]", "aliases"),
         ("# " + "x" * 60_000, "at most 50,000 bytes"),
         ("column:\n\tname: C18", "not valid YAML on line 2"),
+        ("gradient:\n- {t: 0, B: 5}\n- {t: 1,5, B: 50}", "'5' on line 3 has no value; inside braces, write decimal"),
+        ("gradient:\n- {t:0, B:5}", "space after the colon"),
+        ("column:\n  name:BEH C18", "space after the colon"),
+        ("column:\n  flow: 1,000 uL/min", "decimal or thousands"),
         ("- 1\n- 2", "key: value"),
     ],
     ids=lambda text: text[:12],

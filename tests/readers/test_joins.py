@@ -148,3 +148,14 @@ def test_bad_rows_are_kept_with_a_remark():
         *["it names no feature, and is ranked alone"] * 2,
     ]
     assert len(study.features) == 3
+
+
+def test_a_likely_column_is_used_or_named_but_never_passed_over():
+    given = pd.DataFrame(
+        {"feature_id": "1", "smiles": ["CCO", "CCN"], "Precursor m/z (Da)": "47,049", "MetFragScore": 1}
+    ).assign(**{"Expected RT": 2, "adduct": "NA", "polarity": "negative"})
+    with listening() as said:
+        (feature,) = load_study(given).features
+    assert (feature.precursor_mz, feature.polarity) == (47.049, -1)
+    assert "'MetFragScore' is that, give --column score=" in said[0]
+    assert "'Expected RT' is that, give --column rt=" in said[1]
