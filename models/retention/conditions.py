@@ -39,6 +39,7 @@ _HSM_USUAL, _HSM_SPREAD = np.array([0.95, 0, -0.1, 0, 0.05, 0.3]), np.array([0.1
 _TANAKA_USUAL, _TANAKA_SPREAD = np.log([4, 1.45, 1.4, 0.5, 0.5, 0.12]), np.array([0.6, 0.08, 0.3, 0.5, 0.8, 0.6])
 _FEATURES_OF_A_MODE = len(_PH_KNOTS) + len(_ADDITIVE_GROUPS) + max(map(len, _PHASES.values())) + 8
 METHOD_FEATURES = 2 * _FEATURES_OF_A_MODE  # the modes share none
+MODE_AND_PH_FEATURES = len(_PH_KNOTS) + 1  # the first of each mode
 
 
 def ph_features(ph: float, mode: str) -> Floats:
@@ -72,7 +73,7 @@ def method_features(method: Method) -> Floats:
         0.5 * (method.column.particle_um > 2.9),
         *(bool(re.search(phase, method.column.name.lower())) for phase in _PHASES[method.mode]),
     ]
-    first = (method.mode == "HILIC") * _FEATURES_OF_A_MODE + len(_PH_KNOTS) + 1
+    first = (method.mode == "HILIC") * _FEATURES_OF_A_MODE + MODE_AND_PH_FEATURES
     features[first : first + len(described)] = described
     return features
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import compress
 from pathlib import Path
 from typing import Self
 
@@ -13,6 +14,7 @@ from elute.errors import InputError
 from elute.io.methods import read_method
 from elute.io.tables import Table, read_table
 from elute.models.retention.conditions import column_parameters, method_features, ph_features
+from elute.models.training.retention.screening import disagreeing
 from elute.notes import say
 from elute.records.methods import Column, Method
 
@@ -52,13 +54,20 @@ class RetentionData:
         systems = [system.where((system.rows >= 0) & np.isfinite(system.values)) for system in systems]
         if skipped := len(places) - sum(len(system.rows) for system in systems):
             say(f"{skipped:,} of {len(places):,} rows are left out: they lack a usable structure or a value")
-        data = cls(structures, systems, _columns(folder, systems)).with_systems(systems)
+        data = cls(structures, systems, _columns(folder, systems)).with_systems(systems).screened()
         if not any(system.method for system in data.systems):
             raise InputError(
                 f"{folder} holds no data set of {_FEWEST_COMPOUNDS} or more compounds: each is a folder NAME with "
                 "NAME_metadata.yaml, NAME_gradient.tsv and NAME_rtdata.tsv"
             )
         return data
+
+    def screened(self) -> Self:
+        tested = [one for one in self.systems if one.method and one.method.mode == "RP"]
+        verdicts = disagreeing(*([getattr(one, name) for one in tested] for name in ("laboratory", "rows", "values")))
+        if dropped := list(compress(tested, verdicts)):
+            say(f"left out, as other laboratories find another order: {', '.join(one.name for one in dropped)}")
+        return self.with_systems([one for one in self.systems if one not in dropped])
 
     def with_systems(self, systems: Sequence[System]) -> Self:
         return replace(self, systems=[one for one in systems if len(np.unique(one.values)) >= _FEWEST_COMPOUNDS])

@@ -13,7 +13,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from elute.arrays import Floats
-from elute.models.retention.conditions import COLUMN_CODE, COLUMN_PARAMETERS, TRAITS
+from elute.models.retention.conditions import COLUMN_CODE, COLUMN_PARAMETERS, MODE_AND_PH_FEATURES, TRAITS
 from elute.models.training.encoder import drop_rows, look_up
 from elute.models.training.loop import Objective
 from elute.models.training.precision import quick_products
@@ -24,6 +24,7 @@ from elute.models.training.sampling import Bucket, Inputs, Sampler, joined
 
 _SYSTEMS_PER_DRAW = 12
 _TAUGHT_SYSTEMS = 48
+_ALTERED_SHARE, _USUAL_CHANGE = 0.15, 0.05  # of a method's details; of the index
 _LOG_OUTLIER = -7.5  # a few in a hundred values are anywhere
 
 
@@ -35,6 +36,7 @@ class Tuning:
     bare_share: float = 0.3  # of the loss, without the system's own effects
     shrinkage: float = 1.0
     physics: float = 0.1
+    steadiness: float = 0.03  # the cost of a method's details changing the index
     measured_share: float = 0.35  # of a student's batch
     taught_weight: float = 1.0
 
@@ -131,7 +133,19 @@ class RetentionObjective(Objective):
         adjusted = _surprise(bounds, index + (traits * (own + shared)).sum(2), scale * (noise - 0.2).exp())
         bare = _surprise(bounds, index, scale * noise.exp())
         prior = self.tuning.shrinkage * (own**2 + 0.3 * shared**2).sum(2) / self.sizes[systems][..., 0] + noise**2
-        return (torch.lerp(adjusted, bare, self.tuning.bare_share) + prior + warp_cost).mean()
+        fit = (torch.lerp(adjusted, bare, self.tuning.bare_share) + prior + warp_cost).mean()
+        return fit + self.tuning.steadiness * self._unsteadiness(molecules)
+
+    def _unsteadiness(self, molecules: Tensor) -> Tensor:
+        """Few data sets use each additive or phase, and users combine them anew. Unless the data insists, little changes."""
+        systems = torch.randint(len(self.sizes), (len(molecules), 1), device=molecules.device)
+        features = self.features[systems[:, 0]].unflatten(1, (2, -1))
+        fixed, details = features[..., :MODE_AND_PH_FEATURES], features[..., MODE_AND_PH_FEATURES:]
+        flipped = torch.rand_like(details) * (details == 0) * fixed[..., :1]
+        altered = torch.cat([fixed, torch.where(torch.rand_like(details) < _ALTERED_SHARE, flipped, details)], 2)
+        methods, codes = torch.stack([features, altered], 1).flatten(2), self.column_codes(self.columns[systems])
+        index = self.network.read(molecules, self.network.condition(methods, codes.expand(-1, 2, -1)))[0]
+        return ((index.diff() / _USUAL_CHANGE) ** 2).mean()
 
     def _warped(self, bounds: Tensor, systems: Tensor) -> tuple[Tensor, Tensor]:
         knots, warps = self.knots[systems], look_up(self.warps, systems)
