@@ -137,9 +137,9 @@ class RetentionObjective(Objective):
         return fit + self.tuning.steadiness * self._unsteadiness(molecules)
 
     def _unsteadiness(self, molecules: Tensor) -> Tensor:
-        """Few data sets use each additive or phase, and users combine them anew. Unless the data insists, little changes."""
+        """Few data sets use each additive or phase, and users combine them anew: each is presumed to change little."""
         systems = torch.randint(len(self.sizes), (len(molecules), 1), device=molecules.device)
-        features = self.features[systems[:, 0]].unflatten(1, (2, -1))
+        features = self.features[systems[:, 0]].reshape(len(molecules), 2, -1)
         fixed, details = features[..., :MODE_AND_PH_FEATURES], features[..., MODE_AND_PH_FEATURES:]
         flipped = torch.rand_like(details) * (details == 0) * fixed[..., :1]
         altered = torch.cat([fixed, torch.where(torch.rand_like(details) < _ALTERED_SHARE, flipped, details)], 2)
