@@ -19,7 +19,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     """Run one command. Returns 0, 1 for a fault that a message has named, or 128 plus an interrupting signal."""
     if arguments is None:
         arguments = sys.argv[1:]
-        _spare_the_collector()
+        spare_the_collector()
     given = vars(build_parser(arguments).parse_args(arguments))
     entry: Entry = given.pop("entry")
     try:
@@ -38,7 +38,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     return 0
 
 
-def _spare_the_collector() -> None:
+def spare_the_collector() -> None:
     """Searching the libraries' objects for cycles, while they load and again at exit, takes a fifth of a short run."""
     gc.set_threshold(200_000)
     atexit.register(gc.freeze)

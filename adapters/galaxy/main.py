@@ -7,6 +7,7 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
+from elute.adapters.cli import spare_the_collector
 from elute.adapters.galaxy.jobs import run_job
 from elute.adapters.galaxy.tools import TOOLS
 from elute.adapters.galaxy.wrappers import SHED, write_wrappers
@@ -14,6 +15,8 @@ from elute.errors import InputError
 
 
 def main(words: Sequence[str] | None = None) -> int:
+    if words is None:
+        spare_the_collector()
     tools = {tool.command: tool for tool in TOOLS}
     parser = argparse.ArgumentParser(prog="elute-galaxy", description="elute's tools for Galaxy.")
     commands = parser.add_subparsers(dest="command", required=True)

@@ -11,6 +11,7 @@ from signal import SIGINT, SIGTERM, default_int_handler, signal
 from typing import Any
 from xml.etree.ElementTree import ParseError
 
+from elute.adapters.cli import spare_the_collector
 from elute.adapters.hosting import write_xml
 from elute.adapters.openms import arguments
 from elute.adapters.openms.arguments import Exit, ToppError
@@ -32,6 +33,7 @@ def library() -> int:
 
 def _as_executable(node: Node) -> int:
     os.environ.pop("OPENMS_DATA_PATH", None)  # the host's may be of another version; pyopenms then takes its own
+    spare_the_collector()
     return main(node, sys.argv[1:])
 
 
