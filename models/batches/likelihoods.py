@@ -39,8 +39,9 @@ def _interval(low: Floats, high: Floats, mean: Floats, total: Floats) -> tuple[F
 class Continuous:
     """Exact or censored values, of a variance near 1. Outliers, such as a screen's hits, have a bounded pull."""
 
-    def __init__(self, low: Floats, high: Floats, start: Floats) -> None:
-        """`start` is the values or bounds as the first sweep is to see them."""
+    def __init__(self, low: Floats, high: Floats, start: Floats, spread: Floats) -> None:
+        """`start` is the values or bounds as the first sweep is to see them. `spread` scales their noise."""
+        self._spread = spread
         self._low, self._high, self._censored = low, high, low < high
         self._values = np.where(np.isfinite(low), low, high)
         self._tamed = start
@@ -51,24 +52,25 @@ class Continuous:
         self.noise, self._inside = 0.5, 1.0
 
     def gaussian(self, mean: Floats, variance: Floats) -> tuple[Floats, Floats]:
-        values, noise = self._tamed.copy(), np.full(len(mean), self.noise)
+        values, noise = self._tamed.copy(), self.noise * self._spread**2
         if (rows := self._censored).any():
-            total = variance[rows] + self.noise
+            total = variance[rows] + noise[rows]
             at_low, at_high, curvature = _interval(self._low[rows], self._high[rows], mean[rows], total)
-            pull = np.clip(at_low - at_high, -(most := 2 * CLIP / np.sqrt(self.noise)), most)
+            pull = np.clip(at_low - at_high, -(most := 2 * CLIP / np.sqrt(noise[rows])), most)
             values[rows] = mean[rows] + pull / curvature
-            noise[rows] = np.maximum(1 / curvature - variance[rows], self.noise)
+            noise[rows] = np.maximum(1 / curvature - variance[rows], noise[rows])
         return values, noise
 
     def learn(self, mean: Floats, variance: Floats) -> None:
-        fitted = mean + (self._tamed - mean) * variance / (variance + self.noise)
-        residuals, limit = self._values - fitted, CLIP * np.sqrt(self.noise) * self._inside
+        own = self.noise * self._spread**2
+        fitted = mean + (self._tamed - mean) * variance / (variance + own)
+        residuals, limit = self._values - fitted, CLIP * np.sqrt(own) * self._inside
         if not self._censored.all():
-            self._inside = max(float(np.mean(np.abs(residuals[~self._censored]) <= limit)), 0.75)
+            self._inside = max(float(np.mean((np.abs(residuals) <= limit)[~self._censored])), 0.75)
         self._tamed = fitted + np.clip(residuals, -limit, limit) / self._inside
         values, noise = self.gaussian(mean, variance)
         precision = 1 / (noise + variance)
-        ratio = np.sum(((values - mean) * precision) ** 2) / precision.sum()
+        ratio = np.sum(((values - mean) * precision * self._spread) ** 2) / (precision @ self._spread**2)
         self.noise = float(np.clip(self.noise * ratio, self._least, 100))
 
 

@@ -16,8 +16,6 @@ from elute.models.batches.wild import labellings, reined_in
 from elute.records.batches import BatchFit, Experiment, Offsets, ReadoutFit, Source
 
 LEAST_VALUES = 4
-# The log likelihood that an artefact must add. Chance alone gives one source as much a few times in a thousand.
-ENOUGH_EVIDENCE = 4.0
 
 
 class LatentGaussian:
@@ -39,21 +37,21 @@ class LatentGaussian:
         fitted = [column for column in columns if column]
         for column in fitted:
             column.fit.settle()
-            column.evidence = column.fit.evidence(suspects, ENOUGH_EVIDENCE)
+            column.evidence = column.fit.evidence(suspects, experiment.enough_evidence)
             if len(fitted) > 1:
                 column.fit.forget()
         idle = [
             source
             for source in suspects
-            if not (experiment.assume_artefacts or _is_proven([one.evidence.get(source, 0) for one in fitted]))
+            if not _is_proven([one.evidence.get(source, 0) for one in fitted], experiment.enough_evidence)
         ]
         return BatchFit([one.finish(possible, idle, experiment) if one else None for one in columns], layout)
 
 
-def _is_proven(evidence: list[float]) -> bool:
+def _is_proven(evidence: list[float], enough: float) -> bool:
     """Whether one read-out's evidence is strong, or that of many fair, for how many had the chance."""
     ranked = np.sort(evidence)[::-1]
-    return bool((ranked >= ENOUGH_EVIDENCE + np.log(len(ranked) / np.arange(1, len(ranked) + 1))).any())
+    return bool((ranked >= enough + np.log(len(ranked) / np.arange(1, len(ranked) + 1))).any())
 
 
 @dataclass
@@ -82,7 +80,8 @@ class _Column:
             present, centre = np.zeros(0), float(np.median(values))
             start = reined_in(values, [codes[known] for codes in labels]) - centre
             scale = float(np.sqrt(np.mean(start**2)))
-            likelihood = Continuous((low - centre) / scale, (high - centre) / scale, start / scale)
+            spread = np.ones(len(low)) if experiment.spread is None else experiment.spread[known]
+            likelihood = Continuous((low - centre) / scale, (high - centre) / scale, start / scale, spread)
         occurs = np.isin(np.arange(len(experiment.readouts.classes)), present).astype(float)
         return cls(Fit(parts, known, likelihood), centre, scale, occurs, {})
 

@@ -17,9 +17,9 @@ from elute.registry import BATCH_MODELS
 from elute.retention.checks import DISTRUSTED_BELOW
 
 ROUNDS = 3
-SAME_PEAK = (
-    0.03  # of the last anchor's time: one structure's corrected times are one peak unless so wide a gap parts them
-)
+# Of the last anchor's time: one structure's corrected times are one peak unless so wide a gap parts them.
+SAME_PEAK = 0.03
+SPREADS = (0.2, 5.0)  # the least and most that an anchor's error may be, relative to the usual one
 
 
 def aligned(calibrator: Calibrator, anchors: Anchors, order: RetentionOrder, method: Method) -> BatchedCalibration:
@@ -34,12 +34,7 @@ def aligned(calibrator: Calibrator, anchors: Anchors, order: RetentionOrder, met
     shifts, corrected_min = None, rt_min
     inner, peak_min = fitted(corrected_min, peaks)
     for _ in range(ROUNDS):
-        # A peak that is seen again shows shifts even if it is not what it is said to be.
-        is_repeated, expected_min = np.bincount(peaks) > 1, inner.left_out.median_min
-        counts = is_repeated | (inner.trust >= DISTRUSTED_BELOW)
-        residual_min = np.where(counts[peaks], rt_min - expected_min[peaks], np.nan)
-        time_min = np.where(is_repeated | np.isnan(expected_min), peak_min, expected_min)[peaks]
-        seen = Sightings(batches, turns, peaks, time_min, residual_min)
+        seen = _sightings(inner, peaks, peak_min, rt_min, batches, turns)
         found = fit_shifts(BATCH_MODELS.load(DEFAULT_BATCH_MODEL), seen)
         shifts = found or shifts
         corrected_min = shifts.removed(rt_min, injections) if shifts else rt_min
@@ -48,6 +43,26 @@ def aligned(calibrator: Calibrator, anchors: Anchors, order: RetentionOrder, met
             break
         inner, peak_min = fitted(corrected_min, peaks)
     return BatchedCalibration(inner, peaks, shifts, injections, rt_min, corrected_min)
+
+
+def _sightings(
+    inner: Calibration, peaks: Ints, peak_min: Floats, rt_min: Floats, batches: Labels, turns: Floats
+) -> Sightings:
+    """How far each anchor lies from where the other peaks put it, and how much that says of its batch."""
+    expected, is_repeated = inner.left_out, (np.bincount(peaks) > 1)[peaks]
+    expected_min, reach_min = expected.median_min[peaks], (expected.high_min - expected.low_min)[peaks] / 2
+    usual_min = float(np.median(known)) if len(known := reach_min[reach_min > 0]) else 1.0
+    spread = np.nan_to_num(reach_min / usual_min, nan=1).clip(*SPREADS)
+    residual_min, agrees = rt_min - expected_min, np.zeros(len(peaks), bool)
+    for code in range(len(batches.names)):
+        if len(rows := np.flatnonzero((batches.codes == code) & np.isfinite(residual_min))):
+            apart_min = np.abs(residual_min[rows] - np.median(residual_min[rows]))
+            agrees[rows] = apart_min < usual_min * np.maximum(spread[rows], 1)
+    # A peak that is seen again shows shifts even if it is not what it is said to be. The calibrator also distrusts
+    # anchors that are merely shifted, but those agree with their batch, whereas wrong ones scatter.
+    residual_min[~(is_repeated | agrees | (inner.trust >= DISTRUSTED_BELOW)[peaks])] = np.nan
+    time_min = np.where(is_repeated | np.isnan(expected_min), peak_min[peaks], expected_min)
+    return Sightings(batches, turns, peaks, time_min, residual_min, np.where(is_repeated, 1, spread))
 
 
 def _batches(injections: Sequence[Injection]) -> Labels:

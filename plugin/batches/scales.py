@@ -13,6 +13,7 @@ MOST_READOUTS = 200  # that have a say
 LEAST_VALUES = 12
 BULK = 0.9  # the share of the values that has a say; a screen's hits must not
 MOST_NEGATIVE = 0.02  # of peak areas: codes for a missing peak, or baselines drawn too high
+LEAST_VARIATION = 0.15  # relative; values that vary less fit either scale, and are often logarithms already
 LEAST_COUNTS = 2000  # a median beyond it is hardly anything but a detector's signal
 # The log likelihood that settles the scale: in all, and for each value.
 ENOUGH_GAIN, ENOUGH_GAIN_EACH = 3.0, 0.005
@@ -25,12 +26,14 @@ def is_multiplicative(readouts: Readouts, header: str, batches: Ints) -> bool:
     numbers = high[np.isfinite(high) & (high != 0)]
     if not len(numbers) or np.mean(numbers < 0) > MOST_NEGATIVE:
         return False
-    gain, count = 0.0, 0
+    gain, variation, count = 0.0, 0.0, 0
     for at in range(0, len(readouts.names), len(readouts.names) // MOST_READOUTS + 1):
         values = low[:, at]
         if len(rows := np.flatnonzero((values == high[:, at]) & (values > 0) & np.isfinite(values))) >= LEAST_VALUES:
-            gain, count = gain + len(rows) * _gain(values[rows], batches[rows]), count + len(rows)
-    if abs(gain) > max(ENOUGH_GAIN, ENOUGH_GAIN_EACH * count):
+            gain += len(rows) * _gain(values[rows], batches[rows])
+            variation += len(rows) * np.log(values[rows]).std()
+            count += len(rows)
+    if abs(gain) > max(ENOUGH_GAIN, ENOUGH_GAIN_EACH * count) and variation > LEAST_VARIATION * count:
         return gain > 0
     return _names_a_signal(header) or bool(np.median(numbers) > LEAST_COUNTS)
 

@@ -12,6 +12,8 @@ from elute.interfaces import BatchModel
 from elute.records.batches import Experiment, Labels, ReadoutFit, Readouts
 from elute.records.retention import Injection, RetentionTimes
 
+# Less than `batch-effects` asks for: a shift that is corrected in vain is small, and one that is missed is not.
+ENOUGH_EVIDENCE = 2.0
 ORDER_POINTS = 17  # of a batch, at which its drift is kept
 LEAST_FACTOR = 0.5  # no time shrinks to less than this share of itself
 
@@ -84,6 +86,7 @@ class Sightings:
     compounds: Ints
     time_min: Floats  # roughly when the compound elutes, whatever this injection's shift
     residual_min: Floats  # measured less expected; NaN leaves the row out
+    spread: Floats  # of that residual, relative to the others'
 
 
 def fit_shifts(model: BatchModel, seen: Sightings) -> Shifts | None:
@@ -108,6 +111,8 @@ def fit_shifts(model: BatchModel, seen: Sightings) -> Shifts | None:
         gain=time_min,
         groups={"compound": compounds} if len(compounds.names) < learnt else {},
         descriptors={"time": time_min},
+        spread=np.append(seen.spread, np.ones(2 * orders.size)),
+        enough_evidence=ENOUGH_EVIDENCE,
     )
     fit = model.fit(experiment).readouts[0]
     if fit is None or not fit.artefact.any():

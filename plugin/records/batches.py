@@ -82,7 +82,9 @@ class Experiment:
     descriptors: Mapping[str, Floats] = field(default_factory=dict)  # NaN where not known
     structures: Structures | None = None
     by_class: bool = False  # compounds learn from those of their own structure class only
-    assume_artefacts: bool = False  # estimate them even where the data do not prove them
+    spread: Floats | None = None  # of each continuous value's noise, relative to the others'; about 1
+    # The log likelihood that an artefact must add. Chance alone gives one source 4 a few times in a thousand.
+    enough_evidence: float = 4.0
 
     def __len__(self) -> int:
         return len(self.readouts.low)

@@ -1,5 +1,7 @@
 """Retention across simulated batches, with toy models: a carbon is about a minute."""
 
+from types import SimpleNamespace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -39,16 +41,27 @@ class Straight:
         return RetentionTimes(rt_min, rt_min - 0.3, rt_min + 0.3, [""] * len(roi))
 
 
-class Toys:
-    fit = Straight
+class Sceptical(Straight):
+    """Trusts, and fits, only the anchors that lie near the commonest line."""
 
+    def __init__(self, anchors, order, method):
+        super().__init__(anchors, order, method)
+        ahead_min = anchors.rt_min - order.roi
+        self.line = [1, np.median(ahead_min)]
+        self.left_out, self.trust = self.curve(order.roi), (np.abs(ahead_min - self.line[1]) < 1).astype(float)
+
+
+class Toys:
     @hookimpl
     def elute_roi_predictors(self):
         return [Provider("carbon-count", "", lambda setup: CarbonCount())]
 
     @hookimpl
     def elute_calibrators(self):
-        return [Provider("straight", "", lambda setup: self)]
+        return [
+            Provider("straight", "", lambda setup: SimpleNamespace(fit=Straight)),
+            Provider("sceptical", "", lambda setup: SimpleNamespace(fit=Sceptical)),
+        ]
 
 
 @pytest.fixture(autouse=True)
@@ -107,6 +120,12 @@ def test_a_wrongly_picked_peak_moves_nothing(queries):
     anchors.loc[3, "rt"] += 4
     found = elute.calibrate(anchors=anchors, **METHOD, **TOYS).anchors
     assert np.sort(found.groupby("structure").rt_corrected.agg(np.ptp))[-2] < 0.15
+
+
+def test_a_batch_that_the_calibrator_distrusts_as_a_whole_is_a_shift():
+    lines = {"B1": (0, 1), "B2": (0, 1), "B3": (4, 1)}
+    anchors, queries = measured(range(3, 27), list(lines) * 8, lines=lines), in_every_batch(seed=1, lines=lines)
+    assert error(predicted(queries, anchors, calibrator="sceptical")) < 0.2
 
 
 def test_drift_follows_the_injection_order():

@@ -154,6 +154,13 @@ def test_a_few_peak_areas_are_known_by_header_or_size(run, header, size):
     assert elute.batch_effects(few, value=header).is_log
 
 
+def test_real_logarithms_are_not_taken_for_peak_areas(data):
+    table = pd.read_csv(data / "plates" / "wehrens-2016.tsv.gz", sep="\t")
+    names = ["m001", "m002", "m003", "m012"]
+    assert not elute.batch_effects(table, value=names).is_log
+    assert elute.batch_effects(table.assign(**np.exp(table[names] - 20)), value=names).is_log
+
+
 def test_a_negative_code_among_peak_areas_stays_and_changes_no_scale(run):
     result = elute.batch_effects(run.assign(value=np.exp(run.value / 4).mask(run.index == 3, -1)), value="value")
     assert result.is_log
