@@ -91,9 +91,10 @@ def _candidates(ranking: Ranking, claims: list[Claim], roles: ColumnRoles) -> li
 def _name(candidates: list[Json], feature_id: str) -> None:
     """By name, else id. In SIRIUS's tables, either may be the feature's instead."""
     for key in ("name", "id"):
-        is_shared = len(candidates) > 1 and len({one[key] for one in candidates}) == 1
+        given = {one[key] for one in candidates}
+        is_the_features = given == {feature_id} or len(given) == 1 < len(candidates)
         for one in candidates:
-            if is_shared or one[key] == feature_id or is_missing(one[key]):
+            if is_the_features or is_missing(one[key]):
                 one[key] = ""
     for one in candidates:
         given_id = one.pop("id")

@@ -1,14 +1,13 @@
 """The content of the reports on a calibration and on a plan."""
 
-from dataclasses import asdict
-
 import numpy as np
 
 from elute.adapters.report.content import Content, Json, packed, records
 from elute.commands.calibrate import CalibrationFit
 from elute.commands.plan import Plan
+from elute.lc.additives import ADDITIVES, SOLVENTS
 from elute.planning.variants import strong_solvent
-from elute.records.methods import Method
+from elute.records.methods import Eluent, Method
 
 MOST_CHROMATOGRAMS = 200
 
@@ -22,12 +21,19 @@ def method_json(method: Method) -> Json:
         "column": column.name,
         "size": (column.length_mm, column.diameter_mm, column.particle_um),
         "temperature_c": column.temperature_c,
-        "eluents": list(map(asdict, method.eluents)),
+        "eluents": list(map(_recipe, method.eluents)),
         "ph": method.ph,
         "flow_ml_min": method.flow_ml_min,
         "dead_time_min": method.dead_time_min,
         "programme": programme,
     }
+
+
+def _recipe(eluent: Eluent) -> str:
+    """In everyday names, not the method file's keys."""
+    solvents = [f"{100 * share:.3g}% {(*SOLVENTS[name], name)[0]}" for name, share in eluent.solvents.items()]
+    additives = [f"{mm:.3g} mM {ADDITIVES[name].spellings[0]}" for name, mm in eluent.additives_mm.items()]
+    return ", ".join(solvents + additives)
 
 
 def calibration_content(fit: CalibrationFit) -> Content:

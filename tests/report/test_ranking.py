@@ -39,10 +39,10 @@ def test_the_tiles_agree_with_the_tables(example, view, tile):
     expect(tile(page, "Features")).to_have_text("34")
     expect(tile(page, "New leaders")).to_have_text(str(features.leader_rank_before.gt(1).sum()))
     expect(tile(page, "Answer ranked first")).to_have_text(f"{before} → {after}")
-    assert page.locator(".notes li").all_inner_texts() == list(example[0].notes)
-    for text in ("standards.tsv", elute.__version__, "BEH C18"):
+    assert page.locator(".notes li").all_inner_texts() == [note.replace("`", "") for note in example[0].notes]
+    for text in ("standards.tsv", elute.__version__, "BEH C18", "100% water, 26.5 mM formic acid"):
         expect(page.locator("#settings")).to_contain_text(text)
-    assert rows(page, "#calibration")[0][0] == "distrustedantipyrine"
+    assert "distrustedantipyrine" in [row[0] for row in rows(page, "#calibration")]
 
 
 def test_a_feature_shows_its_candidates_with_their_own_evidence(example, view):
@@ -72,6 +72,31 @@ def test_the_mirror_plot_follows_the_chosen_candidate_and_its_formulas_fit_their
         assert ion_mz(parse_formula(formula), 1) == pytest.approx(mz, abs=0.005)
     page.locator(".comparison .name").filter(has_not_text=re.compile("^caffeine")).first.click()
     expect(page.locator(".spectrum h4")).not_to_have_text("caffeine")
+
+
+def test_dragging_zooms_the_mirror_plot_and_a_click_undoes_it(example, view):
+    page = view(example[1])
+    pick(page, "12")
+    plot = page.get_by_role("img", name="Mirror plot")
+    plot.scroll_into_view_if_needed()
+    peaks = plot.locator(".peak:is(.ink, .bad)")
+    whole, box = peaks.count(), peaks.filter(has_text="m/z 138.06").bounding_box()
+    page.mouse.move(box["x"] + 8, box["y"])
+    page.mouse.down()
+    page.mouse.move(box["x"] - 8, box["y"])
+    page.mouse.up()
+    expect(peaks).to_contain_text(["m/z 138.06"])
+    expect(peaks).to_have_count(1)
+    plot.click()
+    expect(peaks).to_have_count(whole)
+
+
+def test_the_likeliest_leader_is_shown_first(example, view):
+    table, page = example[0].table, view(example[1])
+    expect(page.locator(".molecule").first).to_be_visible()
+    best = table.groupby("feature_id").elute_probability.max()
+    listed = best[[row[0] for row in rows(page, "#features .paged")]].tolist()
+    assert listed == pytest.approx(best.nlargest(len(listed)).tolist(), abs=2e-4)
 
 
 def test_search_filter_sort_and_keys(example, view):
@@ -128,7 +153,8 @@ def test_stereoisomers_share_a_column_and_a_low_answer_is_still_shown(report):
     ranking, page = report(elute.rerank, candidates, answers=candidates.iloc[[9], :2])
     expect(page.locator(".standing b")).to_have_text(["1", "3", "4", "5", "10"])
     expect(page.locator(".comparison")).to_contain_text("2 rows")
-    expect(page.locator("#features tbody tr").first).to_contain_text(f"{ranking.table.elute_probability[:2].sum():.0%}")
+    shown_percent = float(rows(page, "#features .paged")[0][-1].strip("<>%"))
+    assert shown_percent == pytest.approx(100 * ranking.table.elute_probability[:2].sum(), abs=1)
 
 
 @pytest.mark.parametrize("smiles", [["not a structure"], [ETHANOL], [ETHANOL, ETHER, ""]])

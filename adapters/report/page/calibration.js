@@ -3,22 +3,16 @@
 function calibrationPage({ calibration }) {
   const { anchors } = calibration;
   const inside = anchors.filter((one) => one.rt_low <= one.rt && one.rt <= one.rt_high).length;
-  const [first, last] = [0, 1].map((share) =>
-    fixed(
-      quantile(
-        anchors.map((one) => one.rt),
-        share,
-      ),
-      2,
-    ),
-  );
+  const times = anchors.map((one) => one.rt);
+  const [first, last] = [0, 1].map((share) => fixed(quantile(times, share), 2));
+  const distrusted = anchors.filter((one) => one.distrusted).length;
   return {
     title: "Retention calibration",
     tiles: [
       tile("Anchors", count(anchors.length), `from ${first} to ${last} min`),
       errorTile(anchors),
       tile("Inside their intervals", percent(inside / anchors.length), "about 90% should be"),
-      tile("Distrusted", count(anchors.filter((one) => one.distrusted).length), "they hardly bend the fit"),
+      tile("Distrusted", count(distrusted), distrusted ? "left almost out of the fit" : "every time is plausible"),
     ],
     sections: [calibrationSection(calibration)],
   };

@@ -2,9 +2,9 @@
 
 const TITLES = new Map([
   ["score", "Given score"],
-  ["mass_error_ppm", "Error, ppm"],
+  ["mass_error_ppm", "Mass error, ppm"],
 ]);
-const LEAST_EVIDENCE_REACH = 3;
+const EVIDENCE_REACH = 5; // bars stop here, so that one hopeless candidate does not shrink the others'
 
 function featurePanel(feature, { measured, candidates }, evidence) {
   const heading = html(
@@ -32,7 +32,7 @@ function featurePanel(feature, { measured, candidates }, evidence) {
       html("td", { ...clickable(() => choose(place)), tabindex: line ? null : 0, "data-place": place }, show(one));
     return html("tr", html("th", { title: help }, title), candidates.map(cell));
   });
-  const [minWidth, maxWidth] = [118, 240].map((each) => `${92 + each * candidates.length}px`);
+  const [minWidth, maxWidth] = [118, 240].map((each) => `${104 + each * candidates.length}px`);
   const table = html("table.comparison", { style: { minWidth, maxWidth } }, lines);
   choose(0);
   return [heading, status, html("div.scrolls", table), spectrum];
@@ -62,7 +62,7 @@ function featureFacts(feature) {
     feature.precursor_mz != null && `m/z ${fixed(feature.precursor_mz, 4)}`,
     feature.rt != null && `${fixed(feature.rt, 2)} min`,
     counted(feature.candidates, "candidate"),
-    feature.candidates && `${chance(feature.none_probability)} that none is right`,
+    feature.candidates && `${chance(feature.none_probability)} chance that none is right`,
   ].filter(Boolean);
 }
 
@@ -72,8 +72,6 @@ function comparison(feature, candidates, evidence) {
     candidates.some((one) => (one.further[name] ?? "") !== ""),
   );
   const remark = (one) => (one.status === "ok" || one.status === feature.status ? "" : one.status);
-  const parts = candidates.flatMap((one) => evidence.map((kind) => Math.abs(one[`evidence_${kind}`] ?? 0)));
-  const reach = Math.max(LEAST_EVIDENCE_REACH, ...parts);
   return [
     ["", standing],
     ["", structure],
@@ -83,7 +81,7 @@ function comparison(feature, candidates, evidence) {
       .filter((kind) => candidates.some((one) => one[`evidence_${kind}`] != null))
       .map((kind) => [
         titleOf(kind),
-        (one) => evidenceBar(one, kind, reach),
+        (one) => evidenceBar(one, kind),
         "What this adds to the candidate's log odds; 0 is neutral.",
       ]),
     further.includes("rt_pred") && [
@@ -118,16 +116,18 @@ function standing(one) {
 
 function identity(one) {
   const twins = one.twins > 1 && html("span", { title: "Stereoisomers, tautomers or repeats" }, ` · ${one.twins} rows`);
+  const adduct = one.adduct.replace(/(?<=])[+-]$/, (sign) => (sign === "+" ? "⁺" : "⁻"));
   return [
     html("div.name", { title: one.name || one.text }, one.name || one.text),
-    html("div.muted", `${subscripted(one.formula)} ${one.adduct}`, twins),
+    html("div.muted", `${subscripted(one.formula)} ${adduct}`, twins),
   ];
 }
 
-function evidenceBar(one, kind, reach) {
+function evidenceBar(one, kind) {
   const part = one[`evidence_${kind}`];
   const title = kind === "score" && one.given_score != null ? `The score as given: ${one.given_score}` : null;
-  const track = bar(part > 0 ? "good" : "bad", 0.5 + (part ?? 0) / reach / 2, 0.5);
+  const length = Math.min(Math.max((part ?? 0) / EVIDENCE_REACH, -1), 1);
+  const track = bar(part > 0 ? "good" : "bad", 0.5 + length / 2, 0.5);
   return html("span.meter.centred", { title }, track, html("span", signed(part, Math.abs(part) < 100 ? 1 : 0)));
 }
 

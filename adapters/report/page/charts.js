@@ -1,5 +1,7 @@
 // Axes, marks and labels, in SVG.
 
+const LEAST_DRAG = 4;
+
 function roundTicks([low, high], wanted) {
   const rough = (high - low) / wanted;
   const step = [1, 2, 5, 10].map((factor) => factor * 10 ** Math.floor(Math.log10(rough))).find((one) => one >= rough);
@@ -83,14 +85,35 @@ class Chart {
     this.path(`dots.${tone}`, points.map((one) => `M${this.place(one)}h0`).join(""), tip);
   }
 
-  // Writes beside a point, `rise` pixels above it, unless an earlier label is in the way.
+  // Writes beside a point, `rise` pixels above it, unless an earlier label is in the way. Says whether it did.
   label(tone, [x, y], text, rise = 7) {
-    const reach = 3.1 * text.length + 2;
+    const reach = 3.3 * text.length + 2;
     const centre = Math.min(Math.max(this.x(x), this.left + reach), this.right - reach);
     const own = { x: centre, y: Math.max(this.y(y) - rise, 10), reach };
     const overlaps = (other) => Math.abs(other.x - own.x) < other.reach + reach && Math.abs(other.y - own.y) < 12;
-    if (this.labelled.some(overlaps)) return;
+    if (this.labelled.some(overlaps)) return false;
     this.labelled.push(own);
     this.element.append(svg(`text.label.${tone}`, { x: own.x, y: own.y }, text));
+    return true;
+  }
+
+  // Calls `zoom` with the stretch of the x axis that is dragged over, or with nothing after a click.
+  onDrag(zoom) {
+    const pixel = ({ clientX }) => new DOMPoint(clientX).matrixTransform(this.element.getScreenCTM().inverse()).x;
+    const value = (x) => (x - this.x(0)) / (this.x(1) - this.x(0));
+    this.element.classList.add("zooms");
+    this.element.onpointerdown = (down) => {
+      const ends = (event) => [pixel(down), pixel(event)].sort((one, other) => one - other);
+      const band = this.marks.appendChild(svg("path.area.accent"));
+      this.element.setPointerCapture(down.pointerId);
+      this.element.onpointermove = (event) => {
+        const [from, to] = ends(event);
+        band.setAttribute("d", `M${from},0H${to}V${this.bottom}H${from}Z`);
+      };
+      this.element.onpointerup = (event) => {
+        const [from, to] = ends(event);
+        zoom(to - from > LEAST_DRAG ? [value(from), value(to)] : undefined);
+      };
+    };
   }
 }

@@ -6,23 +6,16 @@ function strongSolvent(method) {
 
 function methodFacts(method) {
   const [length, diameter, particle] = method.size;
-  const eluent = ({ solvents, additives_mm: additives }, at) => [
-    `Eluent ${"ABCD"[at]}`,
-    [
-      ...Object.entries(solvents).map(([name, share]) => `${brief(100 * share)}% ${name}`),
-      ...Object.entries(additives).map(([name, millimolar]) => `${brief(millimolar)} mM ${name}`),
-    ].join(", "),
-  ];
   return facts([
     ["Column", `${method.column || "typical"} (${method.mode})`],
     ["Size", `${brief(length)} × ${brief(diameter)} mm, ${brief(particle)} µm`],
-    ...method.eluents.map(eluent),
+    ...method.eluents.map((recipe, at) => [`Eluent ${"ABCD"[at]}`, recipe]),
     ["Conditions", `pH ${fixed(method.ph, 1)}, ${brief(method.temperature_c)} °C, ${brief(method.flow_ml_min)} mL/min`],
     ["Dead time", `${fixed(method.dead_time_min, 2)} min`],
   ]);
 }
 
-function methodCard(method, width = 300) {
+function methodCard(method, width) {
   if (method.programme.length < 2) return card("Method", null, methodFacts(method));
   const x = { domain: extent(method.programme.map(([minutes]) => minutes)), label: "Time, min" };
   const y = { domain: [0, 104], ticks: roundTicks([0, 100], 2), label: `${strongSolvent(method)}, %` };

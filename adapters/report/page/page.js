@@ -31,16 +31,19 @@ function latest(load, show) {
 
 function settingsSection({ method, settings, versions, fitted }) {
   const learnt = Object.entries(fitted ?? {}).map(([name, value]) => [name.replaceAll("_", " "), brief(value)]);
-  return section(
-    "Settings",
-    html(
-      "div.several",
-      card("Options", null, facts(Object.entries(settings))),
-      method && methodCard(method),
-      learnt.length > 0 && card("Learnt from this run", null, facts(learnt)),
-      card("Versions", null, facts(Object.entries(versions))),
-    ),
-  );
+  const cards = [
+    card("Options", null, facts(Object.entries(settings))),
+    method && methodCard(method, learnt.length ? 400 : 600),
+    learnt.length > 0 && card("Learnt from this run", null, facts(learnt)),
+  ];
+  const packages = Object.entries(versions).map((pair) => pair.join(" "));
+  return section("Settings", html("div.several", cards), html("div.muted", `Versions: ${packages.join(", ")}`));
+}
+
+// Notes are written for a terminal, with commands and columns between backticks.
+function noteItem(note) {
+  const parts = note.split(/`([^`]+)`/).map((text, at) => (at % 2 ? html("code", text) : text));
+  return html("li", parts);
 }
 
 function drawReport() {
@@ -48,13 +51,7 @@ function drawReport() {
   const page = PAGES[report.command](report);
   const sections = [...page.sections, settingsSection(report)].filter(Boolean);
   const links = sections.map((one) => html("a", { href: `#${one.id}` }, one.firstChild.textContent));
-  const notes =
-    report.notes.length > 0 &&
-    html(
-      "ul.notes",
-      { "aria-label": "Notes" },
-      report.notes.map((note) => html("li", note)),
-    );
+  const notes = report.notes.length > 0 && html("ul.notes", { "aria-label": "Notes" }, report.notes.map(noteItem));
   document.body.prepend(html("header", html("div", html("b", "elute"), html("h1", page.title), html("nav", links))));
   put(document.querySelector("main"), html("div.tiles", page.tiles), notes, sections);
 }

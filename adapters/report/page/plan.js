@@ -95,11 +95,11 @@ function chromatogram(method, peaks, x) {
     "dashed.faint",
     method.programme.map(([minutes, share]) => [minutes, 100 * share]),
   );
-  for (const [at, peak] of peaks.entries()) {
+  for (const peak of peaks) {
     const sigmas = indices(25).map((step) => (step - 12) / 3);
     const outline = sigmas.map((z) => [peak.rt_pred + z * peak.peak_sigma, 72 * Math.exp((-z * z) / 2)]);
     chart.area(`outlined.${peakTone(peak)}`, outline, `${peak.name}: ${fixed(peak.rt_pred, 2)} min`);
-    chart.label(peakTone(peak), [peak.rt_pred, 72], shortened(peak.name, 20), 6 + 14 * (at % 3));
+    [6, 19, 32, 45].some((rise) => chart.label(peakTone(peak), [peak.rt_pred, 72], shortened(peak.name, 20), rise));
   }
   return chart.element;
 }

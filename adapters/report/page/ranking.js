@@ -28,7 +28,7 @@ function rankingPage(report) {
       clickable(() => open(feature)),
       feature.feature_id,
     );
-  const linked = { ...textColumn("Feature", "feature_id"), show: link };
+  const linked = { ...idColumn("Feature"), show: link };
   return {
     title: report.command === "rerank" ? "Reranked candidates" : "Annotated features",
     tiles: [
@@ -46,6 +46,10 @@ function rankingPage(report) {
       report.calibration && calibrationSection(report.calibration),
     ],
   };
+}
+
+function idColumn(title) {
+  return { ...textColumn(title, "feature_id"), kind: "id" };
 }
 
 function hasNewLeader(feature) {
@@ -67,12 +71,12 @@ function featureTable({ features, block_features: size, evidence }, hasScores, h
     one.leader || html("span.muted", "no candidates"),
   ];
   const columns = [
-    { ...textColumn("Id", "feature_id"), kind: "id" },
+    idColumn("Id"),
     numberColumn("m/z", "precursor_mz", 3),
-    numberColumn("min", "rt", 2, "Retention time"),
+    numberColumn("RT", "rt", 2, "Retention time, in minutes"),
     { ...textColumn("Leader", "leader"), show: leader },
     {
-      ...numberColumn("P", "leader_probability", 2, "The leader's probability"),
+      ...numberColumn("Prob.", "leader_probability", 2, "The leader's probability"),
       show: (one) => chance(one.leader_probability),
     },
   ];
@@ -87,27 +91,23 @@ function featureTable({ features, block_features: size, evidence }, hasScores, h
   };
   const words = (one) =>
     [one.feature_id, one.precursor_mz, fixed(one.precursor_mz, 3), fixed(one.precursor_mz, 4), one.words].join(" ");
-  const rows = [...features].sort((one, other) => !one.candidates - !other.candidates);
+  const rows = [...features].sort((one, other) => (other.leader_probability ?? -1) - (one.leader_probability ?? -1));
   const table = new PagedTable(rows, columns, { size: 20, words, hint: "Id, m/z, name or formula", filters, onpick });
   return Object.assign(table, { panel });
 }
 
 function movesSection(scored, linked) {
   const moved = scored.filter(hasNewLeader).sort((one, other) => other.leader_rank_before - one.leader_rank_before);
+  const summary = `The leader changed in ${count(moved.length)} of ${counted(scored.length, "list")}.`;
+  if (!moved.length) return section("What moved", html("div.card", html("p", summary)));
   const deepest = extent(moved.flatMap((one) => [one.leader_rank_before, one.former_leader_rank]))[1];
-  const bins = RANK_BINS.slice(
-    0,
-    1 +
-      Math.max(
-        3,
-        RANK_BINS.findIndex(([most]) => deepest <= most),
-      ),
-  );
+  const binOf = (rank) => RANK_BINS.findIndex(([most]) => rank <= most);
+  const bins = RANK_BINS.slice(0, 1 + Math.max(3, binOf(deepest)));
   const series = [
     ["good", "leader_rank_before", -0.38],
     ["bad", "former_leader_rank", 0.02],
   ].map(([tone, key, from]) => {
-    const places = moved.filter((one) => one[key] > 1).map((one) => RANK_BINS.findIndex(([most]) => one[key] <= most));
+    const places = moved.filter((one) => one[key] > 1).map((one) => binOf(one[key]));
     return { tone, from, counts: bins.map((_, bin) => places.filter((place) => place === bin).length) };
   });
   const most = Math.max(4, ...series.flatMap((one) => one.counts));
@@ -128,8 +128,6 @@ function movesSection(scored, linked) {
     numberColumn("Rose from", "leader_rank_before", 0),
     numberColumn("Former leader fell to", "former_leader_rank", 0),
   ];
-  const summary = `The leader changed in ${count(moved.length)} of ${counted(scored.length, "list")}.`;
-  if (!moved.length) return section("What moved", html("div.card", html("p", summary)));
   const key = legend(["good", "Where the new leader was"], ["bad", "Where the former leader is now"]);
   return section(
     "What moved",

@@ -80,7 +80,7 @@ class PagedTable {
       onkeydown: (event) => this.step(event, row),
     };
     const cells = this.columns.map(({ value, show, kind }) =>
-      html(`td.${kind ?? ""}`, { title: kind === "text" ? value(row) : null }, (show ?? value)(row) ?? "–"),
+      html(`td.${kind ?? ""}`, { title: ["text", "id"].includes(kind) ? value(row) : null }, (show ?? value)(row) ?? "–"),
     );
     return html("tr", picking || {}, cells);
   }
