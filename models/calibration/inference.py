@@ -17,7 +17,8 @@ from elute.models.neighbours import Regression
 _NODES = np.linspace(-4.5, 4.5, 31)
 _NODE_WEIGHTS = np.exp(-(_NODES**2) / 2) / np.exp(-(_NODES**2) / 2).sum()
 _NOISE_LEVELS = np.linspace(-3, 3, 9)  # in prior deviations, as are the next
-_DEAD_TIME_LEVELS = np.linspace(-3.5, 3.5, 29)
+_DEAD_TIME_LEVELS = np.linspace(-3.5, 3.5, 41)
+_DEAD_TIME_TAILS = 1 + (_DEAD_TIME_LEVELS / 3.5) ** 2  # a mistyped diameter puts it out severalfold
 _ROUNDS, _DAMPING = 12, 0.6
 _LOGISTIC_DEVIATION = np.pi / np.sqrt(3)
 _LEAST_PRECISION = 0.5
@@ -39,7 +40,7 @@ def infer(
 ) -> Posterior:
     """`times_min` are those of `INDICES`, if the dead time is right."""
     covariance, count = prior.covariance(anchors, anchors), len(rt_min)
-    dead_times_min = dead_time_min * np.exp(prior.log_dead_time * _DEAD_TIME_LEVELS)
+    dead_times_min = dead_time_min * np.exp(prior.log_dead_time * _DEAD_TIME_LEVELS * _DEAD_TIME_TAILS)
     # Most of an error in the dead time is tubing, which only delays.
     undelayed_min = rt_min - (dead_times_min - dead_time_min)[:, None]
     blur_min = 0.003 * np.ptp(times_min) + 0.08 * dead_times_min[:, None]

@@ -22,9 +22,9 @@ from elute.models.training.sampling import fill_buckets
 from elute.models.training.setting import card, prepare
 from elute.records.training import Training
 
-SHAPE = Shape(EncoderShape(112, 32, 192, 4, dropout=0.1), 384, 128)
+SHAPE = Shape(EncoderShape(112, 32, 192, 4), 384, 128)
 TEACHER_SHAPE = Shape(EncoderShape(192, 64, 384, 5, dropout=0.15), 512, 128)
-ALONE, TEACHER = Schedule(6000, 256), Schedule(6000, 256)
+ALONE, TEACHER = Schedule(14_000, 192, rate=4e-3), Schedule(6000, 256)
 STUDENT, FINE_TUNING = Schedule(20_000, 512, decay=0.05), Schedule(300, 64, rate=3e-4, decay=0)
 
 
