@@ -17,6 +17,7 @@ from elute.notes import say
 from elute.records.studies import Candidates
 
 SCORE_KIND = "CSI:FingerID"
+_MATCH_RANK = "spectralmatchrank"  # heads version 6's table of library matches
 _SUMMARIES = [
     f"{kind}_identifications{extent}.*" for extent in ("_all", "_top*", "") for kind in ("structure", "compound")
 ]
@@ -28,7 +29,7 @@ _EXPORT_MORE = (
 
 class SiriusReader:
     def recognises(self, source: CandidateSource) -> bool:
-        if "csi:fingeridscore" in source.headers or source.suffix == ".sirius":
+        if source.headers & {"csi:fingeridscore", _MATCH_RANK} or source.suffix == ".sirius":
             return True
         path = source.path
         return (
@@ -39,6 +40,8 @@ class SiriusReader:
 
     def read(self, source: CandidateSource) -> Candidates:
         path = source.path
+        if _MATCH_RANK in source.headers:
+            return _read_matches(source)
         if path and not source.headers:
             if is_project(path):
                 return _read_project(path, source)
@@ -95,6 +98,16 @@ def _read_summary(table: Table, source: CandidateSource) -> Candidates:
     candidates = table_candidates(table, source.rt_unit, SCORE_KIND, ids)
     say_if_top_only(candidates, source, _EXPORT_MORE)
     return candidates
+
+
+def _read_matches(source: CandidateSource) -> Candidates:
+    table = _with_roles(source.table).with_defaults(
+        feature_id=("providedFeatureId", "mappingFeatureId", "alignedFeatureId"),
+        smiles="referenceSmiles",
+        adduct="referenceAdduct",
+        score="similarity",
+    )
+    return table_candidates(table, source.rt_unit, "cosine")
 
 
 def _read_project(project: Path, source: CandidateSource) -> Candidates:

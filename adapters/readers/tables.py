@@ -39,6 +39,8 @@ class PlainReader:
             )
         if source.suffix in (".mgf", ".msp", ".mzml", ".ms"):
             raise InputError(f"{source.path} holds spectra, not candidates; give it to --spectra, or to elute annotate")
+        if source.suffix in (".featurexml", ".consensusxml"):
+            raise InputError(f"{source.path} is an OpenMS map; give it to EluteRerank, or export it as mzTab-M")
         table = source.table
         if source.as_hits and table.header("feature_id") is None:
             table.require("rt")

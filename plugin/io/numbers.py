@@ -16,7 +16,9 @@ TimeUnit = Literal["min", "s"]
 MINUTES_IN: dict[str, float] = {"min": 1.0, "s": 1 / 60}
 LONGEST_LIKELY_RUN_MIN = 150.0
 
-_MISSING = frozenset(("", "na", "n/a", "#n/a", "n.a.", "nan", "null", "none", "nd", "n.d.", "-", "--", "?"))
+_MISSING = frozenset(
+    ("", "na", "n/a", "#n/a", "n.a.", "nan", "null", "none", "nd", "n.d.", "no record", "-", "--", "?")
+)
 _GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}(?P<mark>[.,])\d{3}(?:(?P=mark)\d{3})*(?P<fraction>(?!(?P=mark))[.,]\d+)?")
 _TIME = re.compile(
     r"\[?(?:PT)?(?P<number>[^a-z\[\]]+(?:e[+-]?\d+)?)(?P<unit>m|mins?|minutes?|s|secs?|seconds?)?\.?\]?", re.I

@@ -155,7 +155,7 @@ class Table:
         order = ("inchi", "smiles") if "inchi" in self.chosen and "smiles" not in self.chosen else ("smiles", "inchi")
         first, second = map(self.texts, order)
         return [
-            text if len(text) > 4 or not is_missing(text) else "" if is_missing(other) else other
+            text if not is_missing(text) else "" if is_missing(other) else other
             for text, other in zip(first, second, strict=True)
         ]
 

@@ -25,6 +25,7 @@ from elute.retention.checks import check_anchors
 from elute.retention.saved import SavedCalibration, read_calibration
 
 DEFAULT_CALIBRATOR = "bayesian"
+_NO_METHOD = "no --method is given, so a typical reversed-phase one is assumed; for HILIC, give one"
 
 
 @dataclass(frozen=True, eq=False)
@@ -103,16 +104,14 @@ def roi_predictor(options: RetentionModelOptions) -> Choice[RoiPredictor]:
 
 def chosen_retention(options: RetentionOptions) -> Retention | None:
     """None if neither a method, anchors nor a calibration is given. Says the method's assumptions aloud."""
-    saved = _saved(options)
-    if saved is None and options.method is None:
-        if options.gradient is None and options.anchors is None and options.hits is None:
-            return None
-        say("no --method is given, so a typical reversed-phase one is assumed; for HILIC, give one")
-    method = (
-        saved.method
-        if saved
-        else as_method({"mode": "RP"} if options.method is None else options.method, options.gradient)
-    )
+    if saved := _saved(options):
+        method = saved.method
+    elif options.method is not None:
+        method = as_method(options.method, options.gradient)
+    elif options.gradient is None and options.anchors is None and options.hits is None:
+        return None
+    else:
+        method = replace(as_method({"mode": "RP"}, options.gradient), assumptions=(_NO_METHOD,))
     predictor = roi_predictor(options)
     method = with_known_column(method, predictor)
     for assumption in method.assumptions:

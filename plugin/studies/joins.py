@@ -42,7 +42,8 @@ def join(candidates: Candidates, features: list[Feature], spectra: list[Spectrum
     listed = {feature.id for feature in unclaimed}
     unclaimed += spectrum_features([one for key, group in own.items() if key not in listed for one in group])
     if unclaimed:
-        say(f"{len(unclaimed)} features have no candidates ({_examples([feature.id for feature in unclaimed])})")
+        how_many = "1 feature has" if len(unclaimed) == 1 else f"{len(unclaimed)} features have"
+        say(f"{how_many} no candidates ({_examples([feature.id for feature in unclaimed])})")
     return features + [_remarked(feature, "it has no candidates") for feature in unclaimed]
 
 

@@ -3,6 +3,7 @@
 import os
 import subprocess
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -12,6 +13,7 @@ from rdkit import Chem
 
 import elute
 from elute.adapters.cli import main
+from elute.chem.collisions import parse_collision
 from elute.chem.formulas import MASSES_DA, parse_formula
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
@@ -38,6 +40,22 @@ def test_hard_rows_get_their_reason_and_the_rest_are_predicted():
     assert times.rt_pred[0] == times.rt_pred[1]
     assert times.rt_pred.count() == 2
     assert library.statuses["spectra"].tolist() == [1, 1, 0, 0, 0]
+
+
+def test_cages_are_predicted():
+    cubane, prismane = "C12C3C4C1C5C2C3C45", "C12C3C1C1C2C31"
+    fullerene = (
+        "C12=C3C4=C5C6=C1C7=C8C9=C1C%10=C%11C(=C29)C3=C2C3=C4C4=C5C5=C9C6=C7C6=C7C8=C1C1=C8C%10=C%10C%11=C2C2=C3C3=C4C4="
+        "C5C5=C%11C%12=C(C6=C95)C7=C1C1=C%12C5=C%11C4=C3C3=C5C(=C81)C%10=C23"
+    )
+    spectra = elute.predict_spectra([cubane, prismane, fullerene], method=METHOD).spectra
+    assert [one.fields["formula"] for one in spectra] == ["C8H8", "C6H6", "C60"]
+
+
+def test_deet_stays_among_the_leaders_of_its_thousand_candidates(data):
+    ranked = elute.rerank(data / "formats/sirius/sirius4_deet").table.set_index("InChIkey2D")
+    assert ranked.rank_before["MMOXZBCLCQITDF"] == 2
+    assert ranked.elute_rank["MMOXZBCLCQITDF"] <= 3  # its two ring isomers fragment alike
 
 
 def test_a_molecule_beyond_the_mass_limit_is_flagged_in_its_row():
@@ -77,6 +95,17 @@ def test_nce_and_ev_are_kept_apart():
     spectra = elute.predict_spectra([DEET], collision_energy=["HCD (NCE 20-30-40%)", "20/30/40 eV"]).spectra
     assert [one.collision.energy_text for one in spectra] == ["20/30/40 NCE", "20/30/40 eV"]
     assert abs(spectra[0].intensity.sum() / spectra[1].intensity.sum() - 1) > 0.01
+
+
+def test_the_option_overrides_a_misleading_energy_in_the_file():
+    (measured,) = elute.predict_spectra([DEET], collision_energy="60 NCE").spectra
+    mislabelled = replace(measured, collision=parse_collision("5 eV"))
+    candidates = pd.DataFrame({"feature_id": measured.id, "smiles": [DEET, "CCN(CC)C(=O)Cc1ccccc1"]})
+
+    def evidence(spectrum, **options):
+        return elute.rerank(candidates, spectra=[spectrum], **options).table.evidence_spectrum.tolist()
+
+    assert evidence(mislabelled, collision_energy="60 NCE") == evidence(measured) != evidence(mislabelled)
 
 
 def test_a_partial_method_with_an_unknown_column_gives_times_and_states_its_assumptions(caplog):

@@ -48,3 +48,12 @@ def test_a_full_disk_gives_one_message_and_leaves_nothing(command, many, timed_f
     assert "File too large" in run.stderr
     assert "Traceback" not in run.stderr
     assert {path.name for path in Path().iterdir()} == {many, "method.yaml"}
+
+
+def test_a_first_run_explains_its_wait_and_the_next_has_none(monkeypatch):
+    monkeypatch.setenv("NUMBA_CACHE_DIR", str(Path("cache").resolve()))
+    script = "from elute.models.spectra.selection import empty_table; print(len(empty_table(100)))"
+    first, second = (subprocess.run([sys.executable, "-c", script], capture_output=True, text=True) for _ in range(2))
+    assert first.stdout == second.stdout == "256\n"
+    assert first.stderr.count("compiling") == 1
+    assert not second.stderr

@@ -125,6 +125,17 @@ def test_a_project_in_one_zip_reads_like_its_folder(formats, tmp_path, name):
     assert any(len(spectrum.mz) for spectrum in zipped.spectra)
 
 
+def test_sirius_library_matches_are_hits(formats):
+    headers = pd.read_csv(formats / "sirius/sirius6_all/spectral_matches_all.tsv", sep="\t").columns
+    simulated = {"providedFeatureId": "7", "referenceSmiles": "CCO", "similarity": 0.9, "retentionTimeInMinutes": 1.5}
+    hits = read_candidates(pd.DataFrame([simulated], columns=headers), as_hits=True)
+    assert (hits.feature_ids, hits.structures, *hits.scores, *hits.rt_min) == (["7"], ["CCO"], 0.9, 1.5)
+
+
+def test_msdials_word_for_nothing_is_no_structure(formats):
+    assert not any(read_candidates(formats / "msdial/old/Metabolite_profile_showcase.txt").structures)
+
+
 def test_users_columns_come_back_unchanged(formats):
     path = formats / "sirius/sirius6_all/structure_identifications_all.tsv"
     assert read_candidates(path).table.equals(pd.read_csv(path, sep="\t", dtype=object, keep_default_na=False))
@@ -162,6 +173,10 @@ def test_the_option_gives_metfrags_times_their_unit(formats):
         ("mzmine/mzmine3_full/mzmine3.9.0.csv", "no structures"),
         ("mzmine/study_mapp257/mapp_batch_00257_quant.csv", "no smiles or inchi column"),
         ("mzmine/study_mapp257/mapp_batch_00257.mgf", "holds spectra"),
+        ("sirius/sirius6_all/spectral_matches_all.tsv", "holds no candidates"),
+        ("mzmine/mzmine4_full/mzmine4.5.37.csv", "no structures"),
+        ("openms/AssayGeneratorMetabo_ams_input.featureXML", "give it to EluteRerank"),
+        ("openms/GNPSExport_cons1.consensusXML", "give it to EluteRerank"),
         ("standards", "neither a SIRIUS project"),
         ("absent", "does not exist"),
     ],
