@@ -164,11 +164,12 @@ def test_bare_lists(report, smiles):
     expect(page.locator("h2")).to_have_text(["Features", "Settings"])
 
 
-def test_anchors_from_the_run_itself(report, examples):
+def test_anchors_from_the_run_itself(report, examples, monkeypatch):
+    monkeypatch.setattr("elute.ranking.leaders._LEAST_PROBABILITY", 0.01)  # however sure the models are
     given = {"spectra": examples / "spectra.mgf", "method": examples / "method.yaml"}
     _, page = report(elute.rerank, examples / "sirius_structure_identifications_all.tsv", **given)
-    assert all("feature " in row[0] for row in rows(page, "#calibration"))
     expect(page.locator("#calibration .chart")).to_have_count(2)
+    assert all("feature " in row[0] for row in rows(page, "#calibration"))
 
 
 @pytest.mark.parametrize(("database", "empty"), [(["Cn1cnc2c1c(=O)n(C)c(=O)n2C"], 32), (["C"], 33)])

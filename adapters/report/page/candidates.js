@@ -32,7 +32,7 @@ function featurePanel(feature, { measured, candidates }, evidence) {
       html("td", { ...clickable(() => choose(place)), tabindex: line ? null : 0, "data-place": place }, show(one));
     return html("tr", html("th", { title: help }, title), candidates.map(cell));
   });
-  const [minWidth, maxWidth] = [118, 240].map((each) => `${104 + each * candidates.length}px`);
+  const [minWidth, maxWidth] = [118, 240].map((each) => `${114 + each * candidates.length}px`);
   const table = html("table.comparison", { style: { minWidth, maxWidth } }, lines);
   choose(0);
   return [heading, status, html("div.scrolls", table), spectrum];

@@ -1,6 +1,6 @@
 // A measured spectrum above a predicted one.
 
-const LEAST_LABELLED_HEIGHT = 0.02; // of the tallest peak in view
+const LEAST_LABELLED_HEIGHT = 0.04; // of the tallest peak in view
 const LEAST_DRAWN_HEIGHT = 0.001;
 
 function peaksOf(spectrum) {
