@@ -29,6 +29,7 @@ OUTPUTS = (
             "evidence_KIND": "What one kind of evidence adds to the score; empty where it cannot say. "
             "`elute plugins` lists the kinds.",
             "elute_adduct": "The adduct as which it was scored, stated or inferred.",
+            "spectrum_overlap": "How alike its predicted fragments and the measured ones are, from 0 to 1.",
             "mass_error_ppm": "The error of the measured precursor, for that adduct.",
             "library_cosine": "With `--library`: the best cosine to a measured spectrum of this structure.",
             **_TIMES,

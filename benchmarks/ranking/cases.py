@@ -1,5 +1,6 @@
 """Studies with known answers, measured once so that they can be weighed many times."""
 
+import importlib.util
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -14,8 +15,8 @@ from elute.io.tables import read_table
 from elute.ranking.engine import BUILT_IN, prepared_evidence
 from elute.ranking.measuring import Measurements, measure, owners
 from elute.ranking.records import Task
+from elute.ranking.tables import candidate_table
 from elute.ranking.weighing import weigh
-from elute.ranking.weights import Weights
 from elute.retention.anchors import as_anchors
 from elute.studies import load_study
 
@@ -23,7 +24,12 @@ SHARED = Path(__file__).resolve().parents[3] / "shared"
 DATA = SHARED / "data"
 TUNING = DATA / "annotation-cases" / "casmi-2016-tuning"
 _DECOY_POOLS = (DATA / "structures.tsv.gz", DATA / "pretraining" / "smrt.tsv.gz", TUNING / "candidates.tsv")
-_KNOWN_DECOYS, _MADE_DECOYS, _FEWEST_DECOYS = 40, 24, 3
+_FEWEST_ISOMERS = 3
+_FEWEST_IONS = 25  # of a laboratory's instrument; fewer say too little about its mass error and energy
+
+_SPEC = importlib.util.spec_from_file_location("annotation", SHARED / "bench" / "annotation.py")
+bench = importlib.util.module_from_spec(_SPEC)
+_SPEC.loader.exec_module(bench)
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,8 +41,8 @@ class Case:
     measurements: Measurements
 
     @classmethod
-    def measured(cls, study, options):
-        task = Task(study, options, Weights.read())
+    def measured(cls, study, options, weights):
+        task = Task(study, options, weights)
         evidence = prepared_evidence(task, BUILT_IN)
         return cls(task, evidence, measure(study, evidence, options))
 
@@ -61,6 +67,27 @@ class Case:
             evidence["retention"] = replace(retention, retention=unanchored)
         return weigh(replace(self.task, weights=weights), evidence, self.measurements)
 
+    def figures(self, weights, **changes):
+        """As the acceptance benchmark counts them."""
+        table = candidate_table(self.verdict(weights, **changes), [], None).assign(skeleton=self.right)
+        modes = {1: "positive", -1: "negative", 0: "unstated"}
+        ion_mode = pd.Series({one.id: modes[one.polarity] for one in self.task.study.features if len(one.rows)})
+        answers, table = pd.DataFrame({"skeleton": True, "ion_mode": ion_mode}), table.astype({"feature_id": str})
+        if not self.right.any():
+            return {"top-1 promised": table.groupby("feature_id").elute_probability.max().sum()}
+        return bench.figures(table, "elute_score", answers) | bench.probability_figures(table, answers)
+
+    def ablation(self, weights):
+        """The figures with and without each kind of evidence."""
+        rows = {
+            "spectrum alone": self.figures(weights, without=set(BUILT_IN) - {"spectrum"}),
+            "without retention": self.figures(weights, without=["retention"]),
+            "--no-anchors": self.figures(weights, anchors=False),
+            "with standards": self.figures(weights),
+            "answers removed": self.where(~self.right).figures(weights),
+        }
+        return {name: row for name, row in rows.items() if name != "spectrum alone" or "spectrum" in self.evidence}
+
     def where(self, kept):
         """The same case with fewer candidates."""
         rows, place, study = np.flatnonzero(kept), np.cumsum(kept) - 1, self.task.study
@@ -68,16 +95,16 @@ class Case:
         def some(values):
             return [values[row] for row in rows] if isinstance(values, list) else values.take(rows, axis=0)
 
-        fields = {
-            name: some(x)
-            for name, x in vars(study.candidates).items()
-            if name not in ("score_kind", "spectra", "injections")
-        }
+        fields = {name: some(x) for name, x in vars(study.candidates).items() if name not in ("score_kind", "spectra")}
         features = [replace(one, rows=place[one.rows[kept[one.rows]]]) for one in study.features]
         study = replace(study, candidates=replace(study.candidates, **fields), features=features)
         measured = {name: {key: x[rows] for key, x in own.items()} for name, own in self.measurements.measured.items()}
         measurements = Measurements(self.measurements.structures.take(rows), some(self.measurements.ions), measured)
         return Case(replace(self.task, study=study), self.evidence, measurements)
+
+
+def print_figures(title, rows):
+    print(f"\n{title}\n{pd.DataFrame(rows).T.round(2).to_string(na_rep='')}", flush=True)
 
 
 def at_most(table, most_decoys):
@@ -118,7 +145,7 @@ def library_spectra(held_out):
 
 
 def held_out_studies(library):
-    """A study for each laboratory and instrument: spectra of the held-out structures, against their isomers.
+    """A study for each laboratory and instrument: spectra of the held-out structures, against their decoys.
 
     A feature is one ion, with one of its spectra or, as in a stepped collision, up to three. All the ions of a
     structure are given one made-up time.
@@ -127,13 +154,17 @@ def held_out_studies(library):
     library = library[library.is_held_out & has_fragments].sample(frac=1, random_state=0)
     with databases(_DECOY_POOLS) as pools:
         texts = library.groupby("key").smiles.first()
-        lists = {key: [text, *decoys(text, pools, _KNOWN_DECOYS, _MADE_DECOYS)] for key, text in texts.items()}
-    library = library[[len(lists[key]) > _FEWEST_DECOYS for key in library.key]]
+        wrong = {key: decoys(text, pools) for key, text in texts.items()}
+    library = library[[len(wrong[key][0]) >= _FEWEST_ISOMERS for key in library.key]]
     ions = library.drop_duplicates(["key", "adduct", "laboratory", "instrument"]).groupby(["key", "adduct"]).size()
     for _, run in library.groupby(["laboratory", "instrument"]):
+        if len(run.drop_duplicates(["key", "adduct"])) < _FEWEST_IONS:
+            continue
         rows, spectra, times = [], [], dict(zip(run.key.unique(), np.linspace(1, 140, run.key.nunique()), strict=True))
         for at, ((key, adduct), own) in enumerate(run.groupby(["key", "adduct"])):
             alike = [one for one in own.spectrum if one.collision.unit == own.spectrum.iloc[0].collision.unit]
             spectra += [replace(one, id=str(at), rt_min=times[key], structure="") for one in alike[: 1 + 2 * (at % 2)]]
-            rows += [(str(at), text, text == lists[key][0], ions[key, adduct] ** -0.5) for text in lists[key]]
-        yield load_study(pd.DataFrame(rows, columns=["feature_id", "smiles", "right", "weight"]), spectra)
+            isomers, strangers = wrong[key]
+            weight = ions[key, adduct] ** -0.5
+            rows += [(str(at), x, x == texts[key], x in strangers, weight) for x in (texts[key], *isomers, *strangers)]
+        yield load_study(pd.DataFrame(rows, columns=["feature_id", "smiles", "right", "stranger", "weight"]), spectra)

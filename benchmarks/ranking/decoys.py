@@ -1,4 +1,4 @@
-"""Wrong candidates for a known structure: its isomers in databases, and close ones made by moving its branches."""
+"""Wrong candidates for a known structure: those of its mass in databases, and isomers made by moving its branches."""
 
 import random
 from contextlib import ExitStack, contextmanager
@@ -8,8 +8,10 @@ from rdkit import Chem, rdBase
 from elute.chem.structures import Structures
 from elute.options.ranking import RankingOptions
 from elute.ranking.database import open_database
+from elute.ranking.ions import ppm_da
 
 _BRANCH = Chem.MolFromSmarts("[#6,#7,#8;+0]-&!@*")
+_MOST_KNOWN, _MOST_MADE, _MOST_STRANGERS, _STRANGER_PPM = 30, 16, 3, 10
 
 
 @contextmanager
@@ -51,10 +53,18 @@ def _rearranged(molecule, count, chance):
             yield Chem.MolToSmiles(moved)
 
 
-def decoys(text, pools, most_known, most_made):
+def decoys(text, pools):
+    """Its isomers; and strangers, which have another formula of nearly its mass."""
     own, chance = Structures.parse([text]), random.Random(text)
-    mass_da = own.masses_da[0]
-    known = [entry.structure for pool in pools for entry in pool.between(mass_da - 1e-5, mass_da + 1e-5)]
-    texts = [*chance.sample(known, min(len(known), most_known)), *_rearranged(own.molecules()[0], most_made, chance)]
-    distinct = Structures.parse([text, *texts]).distinct()[0]
-    return distinct.texts[1:]
+
+    def within(reach_da):
+        least_da, most_da = own.masses_da[0] - reach_da, own.masses_da[0] + reach_da
+        return {entry.structure for pool in pools for entry in pool.between(least_da, most_da)}
+
+    def some(texts, most):
+        return chance.sample(sorted(texts), min(len(texts), most))
+
+    known = within(1e-5)
+    isomers = [text, *some(known, _MOST_KNOWN), *_rearranged(own.molecules()[0], _MOST_MADE, chance)]
+    strangers = some(within(_STRANGER_PPM * ppm_da(own.masses_da[0])) - known, _MOST_STRANGERS)
+    return Structures.parse(isomers).distinct()[0].texts[1:], strangers

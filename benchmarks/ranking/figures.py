@@ -1,29 +1,20 @@
 """Print the ranking's figures. Nothing may be chosen by them: these cases are for scoring only."""
 
 import argparse
-import importlib.util
 import logging
 import time
 from pathlib import Path
 
 import pandas as pd
-from cases import DATA, SHARED, Case, folder_study
+from cases import DATA, Case, bench, folder_study, print_figures
 
 import elute
 from elute.options.ranking import RankingOptions
-from elute.ranking.tables import candidate_table
 from elute.ranking.weights import Weights
-
-_SPEC = importlib.util.spec_from_file_location("annotation", SHARED / "bench" / "annotation.py")
-bench = importlib.util.module_from_spec(_SPEC)
-_SPEC.loader.exec_module(bench)
+from elute.studies import load_study
 
 SIRIUS = DATA / "formats" / "sirius"
 DEET = "CCN(CC)C(=O)c1cccc(C)c1"
-
-
-def scored(table, answers):
-    return bench.figures(table, "elute_score", answers) | bench.probability_figures(table, answers)
 
 
 def ablation(name, models):
@@ -31,29 +22,19 @@ def ablation(name, models):
     folder, weights = DATA / "annotation-cases" / name, Weights.read()
     answers = pd.read_csv(folder / "answers.tsv", sep="\t", index_col="feature_id")
     study, files = folder_study(folder)
-    case = Case.measured(study, RankingOptions(**files, **models))
-
-    def table(case, **changes):
-        return candidate_table(case.verdict(weights, **changes), [], None)
-
-    rows = {
-        "before": bench.figures(case.table.assign(before=case.table.get("score", 0.0)), "before", answers),
-        "without retention": scored(table(case, without=["retention"]), answers),
-        "--no-anchors": scored(table(case, anchors=False), answers),
-        "with standards": scored(table(case), answers),
-        "answers removed": {
-            "top-1 promised": table(case.where(~case.right)).groupby("feature_id").elute_probability.max().sum()
-        },
-    }
+    options = RankingOptions(**files, **models)
+    case = Case.measured(study, options, weights)
+    before = bench.figures(case.table.assign(before=case.table.get("score", 0.0)), "before", answers)
+    rows = {"before": before, **case.ablation(weights)}
     if "spectrum" in case.evidence:
-        spectra = [one for feature in study.features for one in feature.spectra]
+        # With no fragments and no times, as --blind gives them, only the precursor and its polarity speak.
+        rows["--blind"] = case.figures(weights, without=["spectrum", "coelution", "retention"])
         strong = bench.with_strong_score(case.table, answers)
-        rows["spectrum alone"] = scored(table(case, without=["retention", "precursor"]), answers)
         rows["--strong-score, before"] = bench.figures(strong, "score", answers)
-        rows["--strong-score"] = scored(elute.rerank(strong, spectra=spectra, **files, **models).table, answers)
-        # With no fragments and no times, as --blind gives them, only the precursor speaks.
-        rows["--blind"] = scored(table(case, without=["retention", "spectrum"]), answers)
-    print(f"\n{name}\n{pd.DataFrame(rows).T.round(2).to_string(na_rep='')}", flush=True)
+        rows["--strong-score"] = Case.measured(load_study(strong, folder / "spectra.mgf"), options, weights).figures(
+            weights
+        )
+    print_figures(name, rows)
 
 
 def sirius(models):

@@ -10,22 +10,23 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from cases import DATA, Case, at_most, folder_study, held_out_studies, library_spectra
-from scipy.optimize import minimize
-from scipy.special import expit, log_expit, logsumexp
+from cases import TUNING, Case, at_most, folder_study, held_out_studies, library_spectra, print_figures
+from fit_ions import fit_ions
+from fit_library import fit_library
+from regression import RIDGE, log_ratio_slopes
+from scipy.optimize import minimize, minimize_scalar
+from scipy.special import expit, logit, logsumexp
 
-from elute.chem.structures import Structures
-from elute.library_search import search_library
 from elute.options.ranking import RankingOptions
-from elute.ranking import probability
-from elute.ranking.evidence import library
+from elute.parallel import one_thread
+from elute.ranking.evidence.coelution import SharedEvidence
 from elute.ranking.evidence.retention import tempered
 from elute.ranking.evidence.spectrum import over_energies
-from elute.ranking.spectra.terms import TERMS
+from elute.ranking.spectra.terms import SUPPORT_TERMS, TERMS, support_terms
 from elute.ranking.weights import SHIPPED, Weights
 
-_RIDGE = 0.02
-_TUNING_WEIGHT = 3  # its decoys are those that users really bring, and far more alike than a database's few isomers
+_TUNING_WEIGHT = 5  # of a feature: its decoys are those that users really bring
+_USUAL_OUTLIERS = 0.05
 
 
 def feature_weights(case, lists):
@@ -41,128 +42,110 @@ def surprise(case, lists, log_odds):
     return loss, weight[lists.owner] * (lists.shares(log_odds) - lists.shares(only_right))
 
 
-def fit_spectrum(cases, weights):
-    """A conditional logit, summed over the energies that suit each run."""
-    runs = []
-    for case in cases:
-        case = case.where(~np.isnan(case.measurements.measured["spectrum"]["terms"]).any((1, 2)))
-        if case.right.any():
-            verdict, terms = case.verdict(weights, ["retention"]), case.measurements.measured["spectrum"]["terms"]
-            lists, others = verdict.standings.lists, np.nan_to_num(verdict.parts["precursor"])
-            shares = over_energies(terms @ [weights.spectrum[term] for term in TERMS], lists, others)[1]
-            runs.append((case, lists, others, terms.astype(float), np.log(shares)))
+def surprise_with(case, standings, log_ratio):
+    """The loss once this evidence is added."""
+    lists, others = standings.lists, standings.log_odds
+    return surprise(case, lists, others + np.nan_to_num(lists.centred(log_ratio, others)))[0]
 
-    def objective(slopes):
-        loss, gradient = _RIDGE * slopes @ slopes, 2 * _RIDGE * slopes
-        for case, lists, others, terms, log_shares in runs:
-            by_energy = terms @ slopes + log_shares
+
+def fit_spectrum(cases, weights):
+    """With the weight of ionisation: a conditional logit, summed over the energies that suit each run."""
+    runs, slopes = [], np.array([*(weights.spectrum[term] for term in TERMS), weights.ionisation["weight"]])
+    for case in cases:
+        standings = case.verdict(weights, case.evidence.keys() - {"precursor"}).standings
+        measured = case.measurements.measured
+        ionisation = np.nan_to_num(standings.lists.centred(measured["ionisation"]["log_ratio"], standings.log_odds))
+        terms = np.insert(measured["spectrum"]["terms"].astype(float), len(TERMS), ionisation[:, None], axis=2)
+        runs.append((case, standings.lists, standings.log_odds, terms))
+
+    def objective(slopes, log_shares):
+        loss, gradient = RIDGE * slopes @ slopes, 2 * RIDGE * slopes
+        for (case, lists, others, terms), log_share in zip(runs, log_shares, strict=True):
+            by_energy = terms @ slopes + log_share
             log_ratio = logsumexp(by_energy, 1)
             own, pull = surprise(case, lists, others + log_ratio)
             loss += own
-            gradient += np.tensordot(pull[:, None] * np.exp(by_energy - log_ratio[:, None]), terms, 2)
+            gradient += np.nansum((pull[:, None] * np.exp(by_energy - log_ratio[:, None]))[..., None] * terms, (0, 1))
         return loss, gradient
 
-    slopes = minimize(objective, [weights.spectrum[term] for term in TERMS], jac=True).x
-    return replace(weights, spectrum=dict(zip(TERMS, slopes, strict=True)))
+    for _ in range(2):  # each run's energies depend on the weights
+        log_shares = [np.log(over_energies(terms @ slopes, lists, others)[1]) for _, lists, others, terms in runs]
+        slopes = minimize(objective, slopes, (log_shares,), jac=True, options={"gtol": 0.1}).x
+    return replace(
+        weights,
+        spectrum={**weights.spectrum, **dict(zip(TERMS, slopes[:-1], strict=True))},
+        ionisation={**weights.ionisation, "weight": slopes[-1]},
+    )
+
+
+def fit_coelution(cases, weights):
+    runs = [(case, case.verdict(weights, ["coelution", "retention"]).standings) for case in cases]
+
+    def loss(weight):
+        shared = SharedEvidence({"weight": weight})
+        return sum(surprise_with(case, standings, shared.weigh({}, standings).log_ratio) for case, standings in runs)
+
+    return replace(weights, coelution={"weight": minimize_scalar(loss, bounds=(0, 1), options={"xatol": 0.02}).x})
 
 
 def fit_retention(case, weights):
     """Over both kinds of anchors: the case's standards, and its own leaders."""
-    verdicts = [case.verdict(weights, anchors=anchors) for anchors in (True, False)]
+    standings = case.verdict(weights, ["retention"]).standings
+    fits = [case.verdict(weights, anchors=anchors).findings["retention"].details for anchors in (True, False)]
 
     def as_weights(values):
-        return {"weight": values[0], "outliers": expit(values[1])}
+        return {**weights.retention, "weight": values[0], "outliers": expit(values[1])}
 
-    def objective(values):
-        # One run shows few outliers, and users' runs hold more: in-source fragments, for one.
-        loss = 20 * (values[1] - np.log(0.05 / 0.95)) ** 2
-        for verdict in verdicts:
-            lists, others = (
-                verdict.standings.lists,
-                verdict.standings.log_odds - np.nan_to_num(verdict.parts["retention"]),
-            )
-            log_ratio = tempered(verdict.findings["retention"].details.log_density, as_weights(values))
-            loss += surprise(case, lists, others + np.nan_to_num(lists.centred(log_ratio, others)))[0]
-        return loss
+    def loss(values):
+        # A run of standards shows few outliers, and users' runs hold more: in-source fragments, for one.
+        prior = 20 * _TUNING_WEIGHT * (values[1] - logit(_USUAL_OUTLIERS)) ** 2
+        return prior + sum(surprise_with(case, standings, tempered(x.log_density, as_weights(values))) for x in fits)
 
-    return replace(weights, retention=as_weights(minimize(objective, [1.0, -3.0]).x))
+    return replace(weights, retention=as_weights(minimize(loss, [1.0, logit(_USUAL_OUTLIERS)]).x))
 
 
-def log_ratio_slopes(terms, is_true, weight):
-    """A logistic regression with both classes given one total weight, so that it yields a likelihood ratio."""
-    sign = np.where(is_true, 1, -1)
-    weight = weight * weight.sum() / 2 / np.where(is_true, weight @ is_true, weight @ ~is_true)
-
-    def objective(slopes):
-        margin = sign * (terms @ slopes)
-        return _RIDGE * slopes @ slopes - weight @ log_expit(margin), 2 * _RIDGE * slopes - (
-            weight * sign * expit(-margin)
-        ) @ terms
-
-    return minimize(objective, np.zeros(terms.shape[1]), jac=True).x
-
-
-def fit_library(spectra, weights):
-    """Spectra against those of other laboratories: of the same structure, or of an isomer."""
-    queries = spectra[::10]
-    matches = search_library(queries, spectra)
-    sides = [queries[at] for at in matches.query], [matches.references[at] for at in matches.reference]
-    first, second = (Structures.parse(one.structure for one in side) for side in sides)
-    pairs = pd.DataFrame(
-        {
-            "query": matches.query,
-            "own": first.keys,
-            "key": second.keys,
-            "cosine": matches.cosine,
-            "peaks": matches.matched_peaks,
-        }
-    )
-    is_elsewhere = [a.fields.get("contributor") != b.fields.get("contributor") for a, b in zip(*sides, strict=True)]
-    pairs = pairs[is_elsewhere & (first.masses_da == second.masses_da)]
-    terms = library.terms(pairs.cosine.to_numpy(), pairs.peaks.to_numpy())
-    slopes = np.array([0, 1, 0, 1])
-    for _ in range(3):  # the best match of a structure counts, and which is best depends on the weights
-        best = (
-            pairs.reset_index(drop=True)
-            .assign(value=terms @ slopes)
-            .sort_values("value")
-            .groupby(["query", "key"])
-            .tail(1)
-        )
-        weight = 1 / best.groupby(["own", "key"]).cosine.transform("size").to_numpy()
-        slopes = log_ratio_slopes(terms[best.index], (best.own == best.key).to_numpy(), weight)
-    return replace(weights, library=dict(zip(library.TERMS, slopes, strict=True)))
-
-
-def fit_listed(cases, weights):
-    """Lists of several lengths, each with its answer and without it."""
+def fit_support(cases, weights):
+    """Tells lists of several kinds and lengths from the same lists without their answers."""
     terms, is_listed, weight = [], [], []
     for case in cases:
-        for decoys in (1, 8, 60, 10**6):
-            short = case.where(at_most(case.table, decoys))
-            for without in ([], ["retention"]) if "retention" in case.evidence else ([],):
-                for variant in (short, short.where(~short.right)):
-                    verdict = variant.verdict(weights, without)
-                    lists, log_ratios = (
-                        verdict.standings.lists,
-                        {name: x.log_ratio for name, x in verdict.findings.items()},
-                    )
-                    terms.append(probability.listed_terms(log_ratios, lists.shares(verdict.standings.log_odds), lists))
-                    if variant is short:
-                        own = feature_weights(short, lists) / (2 if "retention" in case.evidence else 1)
-                    is_listed += [variant is short] * lists.count
-                    weight.append(own * (lists.sizes > 0))
-    slopes = log_ratio_slopes(np.concatenate(terms), np.array(is_listed), np.concatenate(weight))
-    return replace(weights, listed=dict(zip(probability.TERMS, slopes, strict=True)))
+        verdict = case.verdict(weights)
+        lists, overlap = verdict.standings.lists, case.measurements.measured["spectrum"]["overlap"]
+        timed = verdict.findings["retention"].log_ratio if "retention" in case.evidence else np.zeros(len(overlap))
+        by_row = np.nan_to_num(np.column_stack([support_terms(overlap), timed != 0, timed]))
+        only_strangers = case.right | np.asarray(case.table.get("stranger", False))
+        for some in (only_strangers, at_most(case.table, 1), at_most(case.table, 8), True):
+            short = some & ~np.isnan(overlap)
+            has_both = (lists.total(short & case.right) > 0) & (lists.total(short & ~case.right) > 0)
+            for listed, kept in ((True, short), (False, short & ~case.right)):
+                shares = lists.shares(np.where(kept, verdict.standings.log_odds, np.nan))
+                terms.append(np.column_stack([lists.total(shares * column) for column in by_row.T]))
+                is_listed += [listed] * lists.count
+                weight.append(feature_weights(case, lists) * has_both)
+    *spectrum, constant, slope = log_ratio_slopes(np.concatenate(terms), np.array(is_listed), np.concatenate(weight))
+    return replace(
+        weights,
+        spectrum={**weights.spectrum, **dict(zip(SUPPORT_TERMS, spectrum, strict=True))},
+        retention={**weights.retention, "support": constant, "support_slope": slope},
+    )
 
 
-def fit(tuning, held_out, spectra):
-    weights, cases = Weights.read(), [tuning, *held_out]
-    for _ in range(2):  # each run's energies depend on the weights
-        weights = fit_spectrum(cases, weights)
-    weights = fit_library(spectra, fit_listed(cases, fit_retention(tuning, weights)))
-    counts = {"tuning_features": tuning.right.sum(), "library_features": sum(case.right.sum() for case in held_out)}
-    return replace(weights, fitted_on=counts | {"candidates": sum(len(case.right) for case in cases)})
+def fit(tuning, held_out, weights):
+    cases = [tuning, *held_out]
+    weights = fit_support(cases, fit_retention(tuning, fit_coelution(held_out, fit_spectrum(cases, weights))))
+    counts = {"tuning_features": len(tuning.task.study.features), "candidates": sum(len(one.right) for one in cases)}
+    return replace(weights, fitted_on=counts | {"library_features": sum(one.right.sum() for one in held_out)})
+
+
+def report(tuning, held_out, weights):
+    """On the cases that the weights were fitted to. Their structures are new to the models only."""
+    print_figures(TUNING.name, tuning.ablation(weights))
+    rows = {
+        "with answers": [case.figures(weights) for case in held_out],
+        "answers removed": [case.where(~case.right).figures(weights) for case in held_out],
+    }
+    totals = {name: pd.DataFrame(own).drop(columns="Brier skill", errors="ignore").sum() for name, own in rows.items()}
+    polarities = pd.Series([one.polarity for case in held_out for one in case.task.study.features])
+    print_figures(f"held-out library spectra, {(polarities > 0).sum()} of them positive", totals)
 
 
 def main():
@@ -175,11 +158,16 @@ def main():
     args = parser.parse_args()
     logging.getLogger("elute").setLevel(logging.ERROR)
     options = RankingOptions(spectrum_model=args.spectrum_model, retention_model=args.retention_model)
-    study, files = folder_study(DATA / "annotation-cases" / "casmi-2016-tuning", args.most_decoys)
-    tuning, spectra = Case.measured(study, replace(options, **files)), library_spectra()
-    held_out = [Case.measured(study, options) for study in held_out_studies(spectra, args.held_out, 60)]
-    fit(tuning, [case for case in held_out if "spectrum" in case.evidence], spectra).write(args.out)
-    print(args.out.read_text())
+    library, weights = library_spectra(args.held_out), Weights.read()
+    ionisation = {"weight": weights.ionisation["weight"], **fit_ions(library)}
+    weights = replace(weights, ionisation=ionisation, library=fit_library(library))
+    study, files = folder_study(TUNING, args.most_decoys)
+    tuning = Case.measured(study, replace(options, **files), weights)
+    held_out = [Case.measured(study, options, weights) for study in held_out_studies(library)]
+    with one_thread():
+        weights = fit(tuning, held_out, weights)
+        weights.write(args.out)
+        report(tuning, held_out, weights)
 
 
 if __name__ == "__main__":

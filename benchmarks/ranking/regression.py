@@ -4,8 +4,10 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.special import expit, log_expit
 
+RIDGE = 0.02
 
-def logistic_slopes(terms, is_true, weight, ridge=0.02):
+
+def logistic_slopes(terms, is_true, weight, ridge=RIDGE):
     sign = np.where(is_true, 1, -1)
 
     def objective(slopes):

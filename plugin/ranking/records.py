@@ -82,3 +82,4 @@ class Finding:
     remarks: Array | None = None  # texts for the rows' status
     fitted: Mapping[str, float] = field(default_factory=dict)  # what it learnt about the run
     details: object = None  # anything else that a report may show
+    support: Floats | float | None = None  # the log ratio for its list holding the answer, if that is not `log_ratio`

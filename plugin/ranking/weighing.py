@@ -38,9 +38,9 @@ def weigh(task: Task, evidence: Mapping[str, Evidence], measurements: Measuremen
     findings: dict[str, Finding] = {}
 
     def verdict(without: str = "") -> Verdict:
-        log_ratios = {name: finding.log_ratio for name, finding in findings.items() if name != without}
-        total, parts = log_odds(log_ratios, lists)
-        probability, listed_share = probabilities(log_ratios, total, lists, task.weights.listed)
+        counted = {name: finding for name, finding in findings.items() if name != without}
+        total, parts = log_odds(counted, lists)
+        probability, listed_share = probabilities(counted.values(), total, lists)
         standings = Standings(task.study, measurements.structures, measurements.ions, lists, total, probability)
         return Verdict(standings, findings, parts, listed_share)
 

@@ -23,7 +23,6 @@ class Weights:
     coelution: Mapping[str, float]
     retention: Mapping[str, float]
     library: Mapping[str, float]
-    listed: Mapping[str, float]  # the log odds that a feature's list holds its answer
     fitted_on: Mapping[str, float] = field(default_factory=dict)
 
     @classmethod

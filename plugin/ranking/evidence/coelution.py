@@ -53,4 +53,4 @@ class SharedEvidence(Evidence):
         says = common.centred(np.log(trust * np.exp(says) + 1 - trust), standings.log_odds[rows])
         with np.errstate(invalid="ignore"):  # 0 / 0 for a row without companions
             mean = np.bincount(rows, says * trust, len(lists.owner)) / np.bincount(rows, trust, len(lists.owner))
-        return Finding(mean, fitted={"pairs": len(couples) // 2})
+        return Finding(mean, fitted={"pairs": len(couples) // 2}, support=0)

@@ -37,4 +37,4 @@ class IonChances(Evidence):
         return {"log_ratio": log_ratio}
 
     def weigh(self, measured: Measured, standings: Standings) -> Finding:
-        return Finding(self.weights["weight"] * measured["log_ratio"])
+        return Finding(self.weights["weight"] * measured["log_ratio"], support=0)

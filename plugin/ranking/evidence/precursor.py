@@ -11,6 +11,7 @@ _PRIOR_FEATURES = 4  # how many features the priors of the offset and the width 
 _ADDUCT_PRIOR_FEATURES = 40
 _RARITIES = 8
 _MISFIT = np.exp(-12)  # the likelihood ratio of a mass that is far out
+_USUAL_LOG_RATIO = -4.0  # right candidates often fit no better, so only a worse fit casts doubt on a list
 _ROUNDS = 12
 
 
@@ -44,4 +45,5 @@ class Precursor(Evidence):
             width = max(_LEAST_PPM, float(np.sqrt(squares / (share.sum() + _PRIOR_FEATURES))))
             counts = expected_counts + np.bincount(rarity[is_inferred], share[is_inferred], _RARITIES)
         columns = {"mass_error_ppm": (error_ppm * one_ppm / standings.precursor_mz * 1e6).round(2)}
-        return Finding(log_ratio, columns, fitted={"offset_ppm": offset, "width_ppm": width})
+        support = np.minimum(np.log(fit + _MISFIT) - _USUAL_LOG_RATIO, 0)
+        return Finding(log_ratio, columns, fitted={"offset_ppm": offset, "width_ppm": width}, support=support)

@@ -94,7 +94,8 @@ class RetentionLikelihood(Evidence):
         if not retention.anchor_rows:
             rows, anchors = as_anchors(confident_leaders(standings, self.injections))
             retention = replace(retention, anchors=anchors, anchor_rows=rows)
-            say(f"there are no anchors, so {len(rows)} confident leaders are used, each for the other features")
+            used = f"confident leaders ({len(rows)}) stand in, each for the other features"
+            say(f"there are no anchors, so {used if rows else 'times are predicted from the method alone'}")
         order = retention.order(retention.anchors.structures) if retention.anchor_rows else _order(measured, usable[:0])
         order = replace(order, is_solvent_strength=_order(measured, usable[:1]).is_solvent_strength)
 
@@ -124,12 +125,14 @@ class RetentionLikelihood(Evidence):
         log_density = np.where(has_time, times.log_density(standings.rt_min) + np.log(self.span_min), np.nan)
         remarks[~has_time] = "no retention time"
         columns = {"rt_pred": times.median_min, "rt_low": times.low_min, "rt_high": times.high_min}
+        log_ratio = tempered(log_density, self.weights)
         return Finding(
-            tempered(log_density, self.weights),
+            log_ratio,
             {name: minutes.round(3) for name, minutes in columns.items()},
             remarks,
             {"anchors": len(retention.anchor_rows)},
             RetentionFit(retention, order, whole, log_density),
+            self.weights["support"] + self.weights["support_slope"] * log_ratio,
         )
 
     def _times(self, calibration: Calibration, measured: Measured, standings: Standings, rows: Ints) -> RetentionTimes:

@@ -47,4 +47,4 @@ class Score(Evidence):
             log_posterior[at] += np.logaddexp(agreement, np.log(_BLUNDERS)).sum()
         scale = expected * float(np.exp(np.average(_LOG_FACTORS, weights=np.exp(log_posterior - log_posterior.max()))))
         # A score ranks within a list, and says nothing of whether the list holds the answer.
-        return Finding(lists.centred(scale * gaps, standings.log_odds), fitted={"log_odds_per_unit": scale})
+        return Finding(scale * gaps, fitted={"log_odds_per_unit": scale}, support=0)

@@ -19,7 +19,7 @@ from elute.ranking.spectra.mass_error import MassError, fit_mass_error
 from elute.ranking.spectra.matching import match
 from elute.ranking.spectra.mirrors import Mirror, mirror
 from elute.ranking.spectra.peaks import Peaks, scored_peaks
-from elute.ranking.spectra.terms import TERMS, terms
+from elute.ranking.spectra.terms import SUPPORT_TERMS, TERMS, overlap_and_terms, support_terms
 from elute.records.spectra import PredictedSpectra
 from elute.records.studies import Feature, Study
 from elute.registry import Choice
@@ -123,7 +123,8 @@ class SpectrumLikelihood(Evidence):
         return replace(self, error=error)
 
     def measure(self, batch: Batch) -> Measured:
-        values = np.full((len(batch.ions), len(FACTORS), len(TERMS)), np.nan, np.float32)
+        terms = np.full((len(batch.ions), len(FACTORS), len(TERMS)), np.nan, np.float32)
+        overlap = np.full(terms.shape[:2], np.nan, np.float32)
         remarks = np.full(len(batch.ions), "", object)
         remarks[[bool(feature.spectra) for feature in batch.features] & ~batch.structures.labelled] = (
             "the spectrum has no fragments"
@@ -133,16 +134,20 @@ class SpectrumLikelihood(Evidence):
             predicted, which = self.predict(batch, rows)
             ion_mz = np.array([batch.ions[row].mz for row in rows])
             matches = match(predicted, which, ion_mz, list(scorable.values()), self.error, self.lowest_mz)
-            has_peaks = np.diff(predicted.start)[which] > 0
-            values[rows] = np.where(has_peaks[:, None, None], terms(matches, self.error), np.nan)
+            overlap[rows], terms[rows] = overlap_and_terms(matches, self.error)
+            unpredicted = np.compress(np.diff(predicted.start)[which] == 0, rows)
+            overlap[unpredicted] = terms[unpredicted] = np.nan
             remarks[rows] = [predicted.remarks[at] for at in which.tolist()]
-        return {"terms": values, "remarks": remarks}
+        return {"terms": terms, "overlap": overlap.max(1), "remarks": remarks}
 
     def weigh(self, measured: Measured, standings: Standings) -> Finding:
         by_energy = measured["terms"] @ np.array([self.weights[term] for term in TERMS])
         log_ratio, shares = over_energies(by_energy, standings.lists, standings.log_odds)
+        columns = {"spectrum_overlap": measured["overlap"].astype(float).round(3)}
         fitted = {"energy_factor": float(np.exp(shares @ np.log(FACTORS))), **vars(self.error)}
-        return Finding(log_ratio, {}, measured["remarks"], fitted, replace(self, energy=int(shares.argmax())))
+        support = support_terms(measured["overlap"]) @ np.array([self.weights[term] for term in SUPPORT_TERMS])
+        at_best_energy = replace(self, energy=int(shares.argmax()))
+        return Finding(log_ratio, columns, measured["remarks"], fitted, at_best_energy, support)
 
     def mirrors(self, batch: Batch, most_peaks: int) -> list[Mirror]:
         """For candidates that were all scored."""

@@ -22,7 +22,7 @@ class Matches:
     height: Floats  # [candidate, peak], measured
     precursor_mz: Floats  # [candidate]
     found: Floats  # [candidate, peak, energy]: the predicted height at each measured peak
-    totals: Floats  # [candidate, 3, energy]: predicted height of the precursor, of the fragments, and their squares
+    totals: Floats  # [candidate, 2, energy]: the predicted height of the precursor, and of all the fragments
 
 
 @kernel
@@ -38,19 +38,16 @@ def _match(
 ) -> tuple[Floats, Floats]:
     energies = heights.shape[1]
     found = np.zeros((len(mz), mz.shape[1], energies), np.float32)
-    totals = np.zeros((len(mz), 3, energies), np.float32)
+    totals = np.zeros((len(mz), 2, energies), np.float32)
     for row in range(len(mz)):
         reach = REACH_WIDTHS * width[row, counts[row] - 1]
         for at in range(first[row], last[row]):
             position = predicted_mz[at]
             if position < ranges[row, 0]:
                 continue
+            part = 0 if position > ranges[row, 1] else 1
             for energy in range(energies):
-                if position > ranges[row, 1]:
-                    totals[row, 0, energy] += heights[at, energy]
-                else:
-                    totals[row, 1, energy] += heights[at, energy]
-                    totals[row, 2, energy] += heights[at, energy] ** 2
+                totals[row, part, energy] += heights[at, energy]
             peak, beyond = 0, counts[row]
             while peak < beyond:
                 middle = (peak + beyond) // 2

@@ -6,28 +6,43 @@ from elute.arrays import Floats
 from elute.ranking.spectra.mass_error import MassError
 from elute.ranking.spectra.matching import Matches
 
-TERMS = ("peaks", "strong_peaks", "explained", "predicted_seen", "precursor")
+TERMS = ("overlap", "strong_peaks", "heavy_peaks", "precursor")
+SUPPORT_TERMS = ("support", "support_overlap", "support_log_overlap")
 _MISSED = 2e-4
+_PEAKS_POWER = 0.4  # more peaks say more, but they are far from independent
 
 
-def terms(matches: Matches, error: MassError) -> Floats:
-    """[candidate, energy, term]."""
+def overlap_and_terms(matches: Matches, error: MassError) -> tuple[Floats, Floats]:
+    """The fragments' Bhattacharyya coefficient [candidate, energy], and the terms [candidate, energy, term].
+
+    A perfect prediction has an overlap of 1, and terms of 0.
+    """
     is_fragment = (matches.height > 0) & (matches.mz < matches.precursor_mz[:, None] - 0.5)
     height = matches.height * is_fragment
-    share = height / np.maximum(height.sum(1, keepdims=True), 1e-12)
-    survivor, fragments, squares = np.maximum(matches.totals, 1e-12).transpose(1, 0, 2)
-    chance = matches.found / fragments[:, None] * is_fragment[..., None]
+    share, mass_share = _shares(height), _shares(matches.mz * is_fragment)
+    survivor, fragments = np.maximum(matches.totals, 1e-12).transpose(1, 0, 2)
+    chance = matches.found / fragments[:, None]
+    overlap = np.einsum("cp,cpe->ce", np.sqrt(share), np.sqrt(chance))
     # A peak may be a fragment that the model missed, or noise that happens to lie there.
     floor = _MISSED + error.noise_share * 2.5 * error.width_da(matches.mz) / matches.precursor_mz[:, None]
-    surprise = np.log((chance + floor[..., None]) / (share + floor)[..., None])
-    strong = share**2 / np.maximum((share**2).sum(1, keepdims=True), 1e-12)
-    broken = (height.sum(1) / matches.height.sum(1))[:, None]
-    predicted = np.clip(fragments / (fragments + survivor), 0.02, 0.98)
+    log_chance = np.log((chance + floor[..., None]) / (share + floor)[..., None])
+    # Only a surviving precursor counts against a candidate: a missing one may have been filtered out.
+    too_fragile = fragments / (fragments + survivor) - (height.sum(1) / matches.height.sum(1))[:, None]
+    worth = is_fragment.sum(1, keepdims=True) ** _PEAKS_POWER
     columns = (
-        np.einsum("cp,cpe->ce", share, surprise),
-        np.einsum("cp,cpe->ce", strong, surprise),
-        np.einsum("cp,cpe->ce", share, chance / (chance + 10 * floor[..., None])) - 1,
-        np.minimum((chance**2).sum(1) * fragments**2 / squares, 1) - 1,
-        -((broken - predicted) ** 2),
+        worth * (overlap - 1),
+        worth * np.einsum("cp,cpe->ce", share, log_chance),
+        worth * np.einsum("cp,cpe->ce", mass_share, log_chance),
+        -(np.maximum(too_fragile, 0) ** 2),
     )
-    return np.stack(columns, -1).astype(np.float32)
+    return overlap, np.stack(columns, -1)
+
+
+def support_terms(overlap: Floats) -> Floats:
+    """[candidate, term], for whether its list holds the answer. Unlike the score, overlaps compare across spectra."""
+    return np.column_stack([np.ones(len(overlap)), overlap, np.log(overlap + 0.02)])
+
+
+def _shares(values: Floats) -> Floats:
+    shares: Floats = values / np.maximum(values.sum(1, keepdims=True), 1e-12)
+    return shares
