@@ -133,7 +133,7 @@ def help_text(node: Node, with_advanced: bool) -> str:
     for group in dict.fromkeys(one.group for one in shown):
         lines += ["", f"{group or 'Options (* marks those that are required)'}:"]
         lines += [_help_line(one) for one in shown if one.group == group]
-    return "\n".join([*lines, f"  {'--help, --helphelp':<32}Show the usual options, or all of them."])
+    return "\n".join([*lines, f"  {'--help, --helphelp':<32}Show the usual options, or all of them.", ""])
 
 
 def _help_line(one: Described) -> str:

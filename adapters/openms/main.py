@@ -40,7 +40,7 @@ def _as_executable(node: Node) -> int:
 def main(node: Node, words: Sequence[str]) -> int:
     """Returns one of TOPP's exit codes."""
     if not words or {"--help", "--helphelp"} & set(words):
-        print(arguments.help_text(node, "--helphelp" in words))
+        sys.stdout.write(arguments.help_text(node, "--helphelp" in words))
         return 0 if words else Exit.ILLEGAL_PARAMETERS
     with _logging(node, logging.StreamHandler()):
         try:

@@ -160,7 +160,7 @@ def galaxy(host, tmp_path_factory):
 
 @pytest.mark.parametrize("tool", TOOLS, ids=lambda tool: tool.command)
 def test_a_real_galaxy_passes_the_tools_tests(tool, galaxy, run):
-    run(*galaxy, "-t", tool.id, "-j", "results.json")
+    run(*galaxy, "-t", tool.id, "-j", "results.json", GALAXY_TEST_DEFAULT_WAIT="600")  # seconds, or else a day
     tests = ElementTree.parse(SHED / "manual.xml").findall(f"xml[@name='{tool.id}_tests']/tests/test")
     statuses = [test["data"]["status"] for test in json.loads(Path("results.json").read_text())["tests"]]
     assert statuses == ["success"] * len(tests) != []
