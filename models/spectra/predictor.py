@@ -50,13 +50,14 @@ class GraphSpectra:
             for rows, size in batches_by_size(structures, _ATOMS_AT_ONCE, is_predicted):
                 inputs, ions = spectrum_inputs(structures, precursors, rows, size, self._vocabulary, self._room)
                 intensity = mixing[rows] @ self._network(inputs | {"collisions": energies[rows]})
-                owner, ion = np.nonzero((ions.mz > 0) & _are_strongest(intensity.max(axis=1), most_peaks))
-                parts.append((rows[owner], ions.mz[owner, ion], intensity[owner, :, ion], ions.formulas[owner, ion]))
+                is_peak = (ions.mz > 0) & _are_strongest(intensity.max(axis=1), most_peaks)
+                peaks = (_where(is_peak, x) for x in (ions.mz, intensity.transpose(0, 2, 1), ions.formulas))
+                parts.append((rows.repeat(is_peak.sum(1)), *peaks))
             remarks = self._remarks(structures, adducts, is_predicted.tolist())
         owners, mz, intensity, formulas = map(np.concatenate, zip(*parts, strict=True))
         order = np.argsort(owners, kind="stable")
         start = np.searchsorted(owners[order], np.arange(len(structures) + 1))
-        return PredictedSpectra(start, mz[order], intensity[order], formulas[order], remarks)
+        return PredictedSpectra(start, mz[order], intensity.take(order, 0), formulas.take(order, 0), remarks)
 
     def _remarks(self, structures: Structures, adducts: Sequence[Adduct], is_predicted: list[bool]) -> list[str]:
         masses_da, charges, remarks = structures.masses_da.tolist(), structures.charges.tolist(), []
@@ -71,6 +72,11 @@ class GraphSpectra:
                 why = f"above {HEAVIEST_DA:,} Da" if mass_da > HEAVIEST_DA else "for a labelled structure"
                 remarks.append(f"no spectrum is predicted {why}")
         return remarks
+
+
+def _where(is_kept: Flags, values: Array) -> Array:
+    """`values[is_kept]`, several times faster."""
+    return values.reshape(is_kept.size, *values.shape[2:]).compress(is_kept.ravel(), 0)
 
 
 def _are_strongest(intensity: Floats, most: int | None) -> Flags | bool:
