@@ -9,4 +9,4 @@ Floats: TypeAlias = NDArray[np.floating[Any]]
 Ints: TypeAlias = NDArray[np.integer[Any]]
 Flags: TypeAlias = NDArray[np.bool_]
 Array: TypeAlias = NDArray[Any]
-Whole: TypeAlias = int | np.integer[Any]  # a kernel is compiled anew for each literal, so callers pass NumPy's
+Whole: TypeAlias = int | np.integer[Any]

@@ -132,7 +132,7 @@ def _describe_pieces(size: int, bonds: Ints, pieces: Ints, formulas: Array, atom
     for piece in range(1, len(pieces)):
         for atom in range(size):
             atoms[piece, 0, atom] = cut.holds(pieces, piece, atom)
-        _describe_formula(formulas, piece, features, np.int64(4))
+        _describe_formula(formulas, piece, features, 4)
         for column in range(2 if pieces[piece, cut.RING_CYCLES] else 1):
             bond = pieces[piece, cut.FIRST_BOND + column]
             for end in (cut.UPPER, cut.LOWER):
@@ -157,7 +157,7 @@ def _describe_fragments(fragments: Ints, pieces: Ints, piece_formulas: Array, lo
                     formulas[fragment, element] -= piece_formulas[piece, element]
         features[fragment, 0] = 1
         features[fragment, 3] = formulas[fragment, 0] / piece_formulas[0, 0]
-        _describe_formula(formulas, fragment, features, np.int64(4))
+        _describe_formula(formulas, fragment, features, 4)
     return formulas
 
 
@@ -177,5 +177,5 @@ def _describe_ions(formulas: Array, core: int, polarity: int, features: Floats, 
         features[ion, 5] = min(mass_da, 1000) / 300
         features[ion, 6] = min(max((60 - mass_da) / 10, 0), 1) + (mass_da < 50)  # where most scans start
         features[ion, 7] = min(formulas[ion, HYDROGEN] / (formulas[ion, 0] + 1), 3)
-        _describe_formula(formulas, ion, features, np.int64(8))
-        _describe_formula(losses, ion, features, np.int64(8 + _FORMULA_FEATURES))
+        _describe_formula(formulas, ion, features, 8)
+        _describe_formula(losses, ion, features, 8 + _FORMULA_FEATURES)

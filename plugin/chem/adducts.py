@@ -7,7 +7,7 @@ from functools import cached_property, lru_cache
 import numpy as np
 
 from elute.arrays import Ints
-from elute.chem.formulas import ELECTRON_DA, ELEMENTS, HYDROGEN, MASSES_DA, parse_formula
+from elute.chem.formulas import ELECTRON_DA, ELEMENTS, HYDROGEN, MASSES_DA, parse_formula, write_formula
 from elute.errors import InputError
 
 _ABBREVIATIONS = {"fa": "CH2O2", "hac": "C2H4O2", "acoh": "C2H4O2", "hoac": "C2H4O2", "ac": "C2H3O2", "oac": "C2H3O2"}
@@ -86,11 +86,9 @@ def _read(text: str) -> Adduct:
 def _named(adduct: Adduct) -> Adduct:
     if adduct in _USUAL:
         return _USUAL[adduct]
-    terms = "".join(
-        f"{'+' if n > 0 else '-'}{abs(n) if abs(n) > 1 else ''}{symbol}"
-        for symbol, n in zip(ELEMENTS, adduct.change, strict=True)
-        if n
-    )
+    gained, lost = (write_formula(np.maximum(sign * np.array(adduct.change), 0)) for sign in (1, -1))
+    # Plain protons are counted in front, as in [M+3H]3+.
+    terms = re.sub(r"([+-])(H|Na|K)(\d+)\b", r"\1\3\2", (gained and f"+{gained}") + (lost and f"-{lost}"))
     molecules, charges = (str(n) if n > 1 else "" for n in (adduct.molecules, abs(adduct.charge)))
     return replace(adduct, name=f"[{molecules}M{terms}]{charges}{'+' if adduct.charge > 0 else '-'}")
 

@@ -30,7 +30,7 @@ def _neutralise(graph: Ints) -> None:
             other = graph[atom, NEIGHBOURS + slot]
             if graph[other, CHARGE] < 0 and graph[atom, CHARGE] > 0:
                 if graph[atom, ELEMENT] > 10 and graph[atom, BONDS + slot] == 1:
-                    set_bond(graph, np.int64(BONDS), atom, other, np.int64(2))
+                    set_bond(graph, BONDS, atom, other, 2)
                     graph[atom, CHARGE] -= 1
                     graph[other, CHARGE] += 1
                 elif not is_paired[atom] and not is_paired[other]:

@@ -94,7 +94,7 @@ def settle_hydrogens(graph: Ints, rings: Ints) -> None:
                         cost[atom] += rank
                 bonds = alternating_path(graph, donor, acceptor, path) if cost[acceptor] < cost[donor] else 0
                 for at in range(bonds):
-                    set_bond(graph, np.int64(BONDS), path[at], path[at + 1], 2 - at % 2)
+                    set_bond(graph, BONDS, path[at], path[at + 1], 2 - at % 2)
                 if bonds:
                     graph[donor, HYDROGENS] -= 1
                     graph[acceptor, HYDROGENS] += 1

@@ -59,7 +59,7 @@ def mark_ring_sizes(graph: Ints) -> None:
                         tail += 1
             ring = min(distance[b], 127)
             if ring:
-                set_bond(graph, np.int64(BOND_RINGS), a, b, ring)
+                set_bond(graph, BOND_RINGS, a, b, ring)
                 for atom in (a, b):
                     if not 0 < graph[atom, RING] < ring:
                         graph[atom, RING] = ring
@@ -143,7 +143,7 @@ def mark_delocalised(graph: Ints) -> None:
             for other in range(graph[a, DEGREE]):
                 graph[a, BONDS + other] = max(graph[a, BONDS + other], 1)
             for at in range(bonds):
-                set_bond(marked, np.int64(BONDS), path[at], path[at + 1], np.int64(DELOCALISED))
+                set_bond(marked, BONDS, path[at], path[at + 1], DELOCALISED)
     for a in range(len(graph)):
         for slot in range(graph[a, DEGREE]):
             graph[a, BONDS + slot] = marked[a, BONDS + slot]

@@ -63,8 +63,8 @@ def _likeliest_formulas(core: Array, mass_da: Floats, tolerance_da: Floats) -> I
             error = abs(rest_da - hydrogens * MASSES_DA[HYDROGEN] - 12 * carbons) / tolerance_da[peak]
             if error < 1 and 0 <= carbons <= core[CARBON] and 0 <= hydrogens <= core[HYDROGEN]:
                 formula[0, CARBON], formula[0, HYDROGEN] = carbons, hydrogens
-                misfit = error + 0.3 * (half_rings(formula, np.int64(0)) % 2 == 0)
-                if misfit < best_misfit[peak] and is_possible(formula, np.int64(0)):
+                misfit = error + 0.3 * (half_rings(formula, 0) % 2 == 0)
+                if misfit < best_misfit[peak] and is_possible(formula, 0):
                     best_misfit[peak] = misfit
                     for element in range(len(core)):
                         best[peak, element] = formula[0, element]
