@@ -28,9 +28,9 @@ from elute.models.training.spectra.vocabulary import find_vocabulary
 from elute.records.training import Training
 
 ROOM = Room(3, 7, 24)
-SHAPE = Shape(EncoderShape(128, 40, 224, 4, dropout=0.1), 48, 80, 4, 24, 48, 2)
+SHAPE = Shape(EncoderShape(128, 40, 224, 4, dropout=0.2), 48, 80, 4, 24, 48, 2)
 TEACHER_SHAPE = Shape(EncoderShape(224, 64, 448, 5, dropout=0.2), 96, 160, 8, 48, 112, 4)
-ALONE, TEACHER = Schedule(6000, 64), Schedule(6000, 64)
+ALONE, TEACHER = Schedule(13_000, 48, rate=4e-3, decay=0.3), Schedule(6000, 64)
 STUDENT, FINE_TUNING = Schedule(20_000, 192, decay=0.05), Schedule(300, 32, rate=3e-4, decay=0)
 _LESSON_ADDUCTS = {"[M+H]+": 0.56, "[M-H]-": 0.34, "[M+Na]+": 0.04, "[M+NH4]+": 0.02, "[M+H-H2O]+": 0.015}
 _LESSON_ADDUCTS |= {"[M+HCOO]-": 0.015, "[M+CH3COO]-": 0.005, "[M]+": 0.005}
