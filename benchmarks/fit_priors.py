@@ -1,6 +1,8 @@
 """Choose the calibrator's prior on held-out laboratories, one setting at a time, and print it.
 
 usage: python benchmarks/fit_priors.py FOLDER {RP,HILIC}      (FOLDER from train_held_out.py)
+
+`interval` is then set by the coverage of novel compounds, which retention_held_out.py prints.
 """
 
 import argparse
@@ -15,7 +17,7 @@ from elute.models.calibration.bayesian import BayesianCalibrator
 from elute.models.calibration.prior import PRIORS
 
 _SETTINGS = ("offset", "slope", "bend", "bend_width", "traits", "relatives", "own", "spread_power", "log_noise")
-_SETTINGS += ("log_dead_time", "interval")
+_SETTINGS += ("log_dead_time",)
 _ANCHORS = ((0, 0), (8, 0), (19, 0), (19, 0), (30, 15), (30, 15), (100, 0))  # how many, and how many are wrong
 _INTERVAL_WEIGHT = 0.15
 

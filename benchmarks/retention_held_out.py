@@ -42,14 +42,17 @@ def order_figures(cases):
 
 def error_figures(cases, calibrator, count, wrong=0):
     cases, rows = [case for case in cases if len(case.rt_min) >= count + _FEWEST_SCORED], []
+    novel = []
     for case in cases:
         for seed in range(_DRAWS):
             rest, times = calibrated(case, calibrator, count, wrong, seed)
             rt_min = case.rt_min[rest]
             error = abs(times.median_min - rt_min).mean() / case.span_min
-            rows.append([100 * error, 100 * ((times.low_min <= rt_min) & (rt_min <= times.high_min)).mean()])
+            is_inside = (times.low_min <= rt_min) & (rt_min <= times.high_min)
+            rows.append([100 * error, 100 * is_inside.mean()])
+            novel += [100 * is_inside[case.is_novel[rest]].mean()] if case.is_novel[rest].sum() > 8 else []
     error, coverage = np.average(rows, 0, np.repeat(weights(cases), _DRAWS))
-    return {"methods": len(cases), "error": error, "coverage": coverage}
+    return {"methods": len(cases), "error": error, "coverage": coverage, "of novel compounds": np.mean(novel)}
 
 
 def plan_figures(cases):

@@ -13,12 +13,9 @@ from elute.arrays import Floats, Ints
 from elute.chem.fingerprints import tanimoto
 
 
-def structure_kernel(first: Ints, second: Ints, sharpness: int = 1) -> Floats:
-    """[row of first, row of second]: the correlation of structures, from their `Structures.fingerprints`.
-
-    A greater `sharpness` heeds close relatives only. Every whole power of Tanimoto similarity is a valid covariance.
-    """
-    return tanimoto(first, second).astype(np.float64) ** sharpness
+def structure_kernel(first: Ints, second: Ints) -> Floats:
+    """[row of first, row of second]: the correlation of structures, from their `Structures.fingerprints`."""
+    return tanimoto(first, second).astype(np.float64)
 
 
 def kernel_basis(covariance: Floats, tolerance: float = 1e-6) -> Floats:

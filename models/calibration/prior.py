@@ -27,21 +27,20 @@ class Compounds:
 class Prior:
     """Standard deviations, in units of the index unless stated. They were chosen on held-out laboratories."""
 
-    offset: float = 0.06
-    slope: float = 0.2
+    offset: float = 0.048
+    slope: float = 0.089
     bend: float = 0.02
     bend_width: float = 0.15
     traits: float = 1.5  # times the variation between the training laboratories
-    relatives: float = 0.6  # times a compound's spread: the error that similar structures share
-    sharpness: int = 1
-    own: float = 0.7  # times a compound's spread: the error that is its alone
+    relatives: float = 0.72  # times a compound's spread: the error that similar structures share
+    own: float = 0.39  # times a compound's spread: the error that is its alone
     usual_spread: float = 0.06
-    spread_power: float = 0.7  # below 1, it draws the network's spreads towards the usual one
-    log_noise: float = 0.4  # of the logarithm of a laboratory's factor on `own`
+    spread_power: float = 0.47  # below 1, it draws the network's spreads towards the usual one
+    log_noise: float = 0.6  # of the logarithm of a laboratory's factor on `own`
     log_dead_time: float = 0.3
     wrong_shares: tuple[float, ...] = (0.02, 0.15, 0.5)
     wrong_share_odds: tuple[float, ...] = (0.55, 0.15, 0.3)
-    interval: float = 1.645  # deviations to each end of a 90% interval
+    interval: float = 1.85  # deviations to each end of an interval that holds 90% of novel compounds
 
     def loosened(self, factor: float) -> Self:
         """For a gradient that is unknown, or is not what the compounds met."""
@@ -60,7 +59,7 @@ class Prior:
         return np.hstack([self.curve_features(compounds.index), self.traits * compounds.traits])
 
     def covariance(self, first: Compounds, second: Compounds) -> Floats:
-        covariance = structure_kernel(first.fingerprints, second.fingerprints, self.sharpness)
+        covariance = structure_kernel(first.fingerprints, second.fingerprints)
         covariance *= self.relatives**2 * first.spread[:, None] * second.spread
         return covariance + self.features(first) @ self.features(second).T
 
@@ -69,4 +68,7 @@ class Prior:
         return variance
 
 
-PRIORS = {"RP": Prior(), "HILIC": Prior()}
+PRIORS = {
+    "RP": Prior(),
+    "HILIC": Prior(offset=0.06, slope=0.2, traits=1.88, relatives=1.35, own=0.47, spread_power=0.32, log_noise=0.9),
+}

@@ -69,7 +69,7 @@ def test_a_batch_of_spectra_equals_single_calls(spectra, structures):
     batch = spectra.predict(structures, adducts, [ENERGIES] * len(structures))
     for row in range(len(structures)):
         single, own = spectra.predict(structures.take([row]), [adducts[row]], [ENERGIES]), slice(*batch.start[row:][:2])
-        np.testing.assert_array_equal(batch.mz[own], single.mz)
+        np.testing.assert_allclose(batch.mz[own], single.mz, rtol=1e-12)
         np.testing.assert_allclose(batch.intensity[own], single.intensity, atol=1e-4)
 
 

@@ -14,17 +14,21 @@ from elute.models.training import loop
 EXAMPLES = Path(__file__).parents[2] / "examples"
 METHOD = EXAMPLES / "method.yaml"
 COMPOUNDS = pd.read_csv(EXAMPLES / "structures.tsv", sep="\t").head(40)
-# A laboratory unlike any real one: nitrogen retains.
-TIMES_MIN = 2 + 1.5 * COMPOUNDS.smiles.str.upper().str.count("N") + np.linspace(0, 0.3, len(COMPOUNDS))
 
 
 @pytest.fixture(scope="module")
-def given(tmp_path_factory):
-    """By kind of model: the function that trains it, its data, and one that predicts with it."""
+def times_min():
+    """In this laboratory, each nitrogen retains more than the model expects."""
+    return elute.predict_rt(COMPOUNDS, method=METHOD).rt_pred + 0.5 * COMPOUNDS.smiles.str.upper().str.count("N")
+
+
+@pytest.fixture(scope="module")
+def given(tmp_path_factory, times_min):
+    """By kind of model: the function that trains it, and its data."""
     folder = tmp_path_factory.mktemp("given")
     (folder / "sets" / "own").mkdir(parents=True)
     shutil.copy(METHOD, folder / "sets/own/own_metadata.yaml")
-    COMPOUNDS.assign(rt=TIMES_MIN).to_csv(folder / "sets/own/own_rtdata.tsv", sep="\t", index=False)
+    COMPOUNDS.assign(rt=times_min).to_csv(folder / "sets/own/own_rtdata.tsv", sep="\t", index=False)
     records = [
         f"NAME: simulated\nSMILES: {smiles}\nPRECURSORMZ: {mz}\nPRECURSORTYPE: [M+H]+\nCOLLISION_ENERGY: 35 NCE\n"
         f"Num Peaks: 2\n{mz - 15.02348} 100\n{mz} 5\n\n"  # in this one, everything loses methyl
@@ -66,10 +70,10 @@ def test_a_stopped_training_resumes_to_the_model_of_an_unbroken_one(given, kind,
         train(given, kind, resumed, **options)
 
 
-def test_fine_tuning_learns_a_laboratorys_order(given, tmp_path):
-    model = train(given, "retention", tmp_path / "model", fine_tune=True, steps=60)
+def test_fine_tuning_learns_a_laboratorys_order(given, times_min, tmp_path):
+    model = train(given, "retention", tmp_path / "model", fine_tune=True, steps=100)
     before, after = (elute.predict_rt(COMPOUNDS, method=METHOD, retention_model=one).roi for one in (None, model))
-    assert after.corr(TIMES_MIN, "spearman") > max(before.corr(TIMES_MIN, "spearman") + 0.4, 0.5)
+    assert 1 - after.corr(times_min, "spearman") < 0.6 * (1 - before.corr(times_min, "spearman"))
     assert len(elute.columns(retention_model=model)) == len(elute.columns())
 
 

@@ -36,6 +36,7 @@ class Tuning:
     bare_share: float = 0.3  # of the loss, without the system's own effects
     shrinkage: float = 1.0
     physics: float = 0.1
+    warp_pace: float = 1.0  # how fast the warps learn, beside the network
     steadiness: float = 0.03  # the cost of a method's details changing the index
     measured_share: float = 0.35  # of a student's batch
     taught_weight: float = 1.0
@@ -148,7 +149,7 @@ class RetentionObjective(Objective):
         return ((index.diff() / _USUAL_CHANGE) ** 2).mean()
 
     def _warped(self, bounds: Tensor, systems: Tensor) -> tuple[Tensor, Tensor]:
-        knots, warps = self.knots[systems], look_up(self.warps, systems)
+        knots, warps = self.knots[systems], self.tuning.warp_pace * look_up(self.warps, systems)
         widths, middle, log_stretch = knots.diff(), knots.shape[-1] // 2, 3 * warps[..., 1:]
         extra = log_stretch.exp() - 1
         moves = functional.pad((extra * widths).cumsum(-1), (1, 0))

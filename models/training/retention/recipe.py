@@ -17,7 +17,7 @@ from elute.models.training.loop import Run, train
 from elute.models.training.optimiser import Schedule
 from elute.models.training.retention.data import RetentionData
 from elute.models.training.retention.network import RetentionNetwork, Shape
-from elute.models.training.retention.objective import RetentionObjective
+from elute.models.training.retention.objective import RetentionObjective, Tuning
 from elute.models.training.sampling import fill_buckets
 from elute.models.training.setting import card, prepare
 from elute.records.training import Training
@@ -25,7 +25,9 @@ from elute.records.training import Training
 SHAPE = Shape(EncoderShape(112, 32, 192, 4), 384, 128)
 TEACHER_SHAPE = Shape(EncoderShape(192, 64, 384, 5, dropout=0.15), 512, 128)
 ALONE, TEACHER = Schedule(14_000, 192, rate=4e-3), Schedule(6000, 256)
-STUDENT, FINE_TUNING = Schedule(20_000, 512, decay=0.05), Schedule(300, 64, rate=3e-4, decay=0)
+STUDENT, FINE_TUNING = Schedule(20_000, 512, decay=0.05), Schedule(300, 64, rate=1e-3, decay=0)
+# The laboratory's habits belong in the network, and the faults of its stated method in the warps.
+_OWN_LABORATORY = Tuning(bare_share=1, physics=0, warp_pace=8)
 
 
 class RetentionTrainer:
@@ -52,7 +54,8 @@ def fit(
     codes = (
         dict(zip((name for name, *_ in base.description["columns"]), base.arrays["codes"], strict=True)) if base else {}
     )
-    objective = RetentionObjective(network_of(base) if base else RetentionNetwork(SHAPE), data, buckets, codes)
+    network, tuning = (network_of(base), _OWN_LABORATORY) if base else (RetentionNetwork(SHAPE), Tuning())
+    objective = RetentionObjective(network, data, buckets, codes, tuning)
     if training.teachers:
         teachers = [
             RetentionObjective(RetentionNetwork(TEACHER_SHAPE), data, buckets, {}) for _ in range(training.teachers)
