@@ -153,7 +153,7 @@ def main():
     parser.add_argument("held_out", type=Path, help="a table of the structures that the spectrum model has not seen")
     parser.add_argument("--spectrum-model", type=Path, required=True)
     parser.add_argument("--retention-model", type=Path, required=True)
-    parser.add_argument("--most-decoys", type=int, default=600, help="in a list of the tuning case")
+    parser.add_argument("--most-decoys", type=int, default=400, help="in a list of the tuning case")
     parser.add_argument("--out", type=Path, default=SHIPPED)
     args = parser.parse_args()
     logging.getLogger("elute").setLevel(logging.ERROR)

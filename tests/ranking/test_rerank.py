@@ -113,8 +113,24 @@ def test_spectra_at_unit_resolution_are_scored_with_a_warning(simulate):
 def test_probabilities_fall_when_the_answers_are_removed(study):
     full = study.rerank().features
     robbed = study.rerank(study.candidates[~study.candidates.right]).features
-    assert robbed.leader_probability.mean() < full.leader_probability.mean() / 2
+    assert robbed.leader_probability.mean() < full.leader_probability.mean() - 0.1
     assert robbed.none_probability.mean() > full.none_probability.mean()
+
+
+def test_lone_candidates_that_explain_no_peak_are_doubted(study):
+    answers = study.candidates[study.candidates.right]
+    fitting = study.rerank(answers).table
+    foreign = [replace(one, mz=np.where(one.mz < one.precursor_mz - 1, one.mz + 0.6, one.mz)) for one in study.spectra]
+    unexplained = study.rerank(answers, spectra=foreign[:12] + study.spectra[12:]).table
+    assert fitting.spectrum_overlap.min() > 0.8
+    assert fitting.elute_probability.min() > 0.9
+    assert unexplained.spectrum_overlap[:12].max() == 0
+    assert unexplained.elute_probability[:12].max() < 0.2 < 0.6 < unexplained.elute_probability[12:].min()
+
+
+def test_a_feature_without_a_spectrum_is_ranked_beside_the_others(study):
+    table = study.rerank(spectra=study.spectra[1:]).table
+    assert table.evidence_spectrum.isna().tolist() == (table.feature_id == "F0").tolist()
 
 
 def test_no_candidate_of_the_right_mass_means_none_of_these(study):

@@ -9,7 +9,7 @@ from elute.arrays import Floats
 from elute.ranking.ions import ppm_da
 from elute.ranking.spectra.peaks import Peaks
 
-_LEAST_PPM, _EXPECTED_PPM, _PRIOR_PEAKS = 1.5, 5.0, 4
+_LEAST_PPM, _EXPECTED_PPM, _PRIOR_PEAKS = 2.5, 5.0, 4
 _STARTS_PPM = (12.0, 600.0)  # accurate mass, and unit resolution
 _REACH_DA = 0.5
 _DEFECT_DA = 0.04  # all organic ions of one nominal mass lie about this close, so a wrong formula does too
