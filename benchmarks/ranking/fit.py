@@ -108,10 +108,10 @@ def fit_support(cases, weights):
     """Tells lists of several kinds and lengths from the same lists without their answers."""
     terms, is_listed, weight = [], [], []
     for case in cases:
-        verdict = case.verdict(weights)
-        lists, overlap = verdict.standings.lists, case.measurements.measured["spectrum"]["overlap"]
+        verdict, measured = case.verdict(weights), case.measurements.measured["spectrum"]
+        lists, overlap = verdict.standings.lists, measured["overlap"]
         timed = verdict.findings["retention"].log_ratio if "retention" in case.evidence else np.zeros(len(overlap))
-        by_row = np.nan_to_num(np.column_stack([support_terms(overlap), timed != 0, timed]))
+        by_row = np.nan_to_num(np.column_stack([support_terms(overlap, measured["peaks"]), timed != 0, timed]))
         only_strangers = case.right | np.asarray(case.table.get("stranger", False))
         for some in (only_strangers, at_most(case.table, 1), at_most(case.table, 8), True):
             short = some & ~np.isnan(overlap)

@@ -125,7 +125,7 @@ def test_lone_candidates_that_explain_no_peak_are_doubted(study):
     assert fitting.spectrum_overlap.min() > 0.8
     assert fitting.elute_probability.min() > 0.9
     assert unexplained.spectrum_overlap[:12].max() == 0
-    assert unexplained.elute_probability[:12].max() < 0.2 < 0.6 < unexplained.elute_probability[12:].min()
+    assert unexplained.elute_probability[:12].max() < 0.3 < 0.6 < unexplained.elute_probability[12:].min()
 
 
 def test_a_feature_without_a_spectrum_is_ranked_beside_the_others(study):

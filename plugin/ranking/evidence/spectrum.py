@@ -124,7 +124,7 @@ class SpectrumLikelihood(Evidence):
 
     def measure(self, batch: Batch) -> Measured:
         terms = np.full((len(batch.ions), len(FACTORS), len(TERMS)), np.nan, np.float32)
-        overlap = np.full(terms.shape[:2], np.nan, np.float32)
+        overlap, peaks = np.full(terms.shape[:2], np.nan, np.float32), np.zeros(len(terms), np.float32)
         remarks = np.full(len(batch.ions), "", object)
         remarks[[bool(feature.spectra) for feature in batch.features] & ~batch.structures.labelled] = (
             "the spectrum has no fragments"
@@ -135,17 +135,18 @@ class SpectrumLikelihood(Evidence):
             ion_mz = np.array([batch.ions[row].mz for row in rows])
             matches = match(predicted, which, ion_mz, list(scorable.values()), self.error, self.lowest_mz)
             overlap[rows], terms[rows] = overlap_and_terms(matches, self.error)
+            peaks[rows] = matches.is_fragment.sum(1)
             unpredicted = np.compress(np.diff(predicted.start)[which] == 0, rows)
             overlap[unpredicted] = terms[unpredicted] = np.nan
             remarks[rows] = [predicted.remarks[at] for at in which.tolist()]
-        return {"terms": terms, "overlap": overlap.max(1), "remarks": remarks}
+        return {"terms": terms, "overlap": overlap.max(1), "peaks": peaks, "remarks": remarks}
 
     def weigh(self, measured: Measured, standings: Standings) -> Finding:
         by_energy = measured["terms"] @ np.array([self.weights[term] for term in TERMS])
         log_ratio, shares = over_energies(by_energy, standings.lists, standings.log_odds)
         columns = {"spectrum_overlap": measured["overlap"].astype(float).round(3)}
         fitted = {"energy_factor": float(np.exp(shares @ np.log(FACTORS))), **vars(self.error)}
-        support = support_terms(measured["overlap"]) @ np.array([self.weights[term] for term in SUPPORT_TERMS])
+        support = support_terms(measured["overlap"], measured["peaks"]) @ [self.weights[x] for x in SUPPORT_TERMS]
         at_best_energy = replace(self, energy=int(shares.argmax()))
         return Finding(log_ratio, columns, measured["remarks"], fitted, at_best_energy, support)
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from elute.arrays import Floats, Ints
+from elute.arrays import Flags, Floats, Ints
 from elute.kernels import kernel
 from elute.ranking.spectra.mass_error import MassError
 from elute.ranking.spectra.peaks import Peaks
@@ -23,6 +23,11 @@ class Matches:
     precursor_mz: Floats  # [candidate]
     found: Floats  # [candidate, peak, energy]: the predicted height at each measured peak
     totals: Floats  # [candidate, 2, energy]: the predicted height of the precursor, and of all the fragments
+
+    @property
+    def is_fragment(self) -> Flags:
+        """[candidate, peak]: a measured peak other than the precursor."""
+        return (self.height > 0) & (self.mz < self.precursor_mz[:, None] - 0.5)
 
 
 @kernel

@@ -7,9 +7,11 @@ from elute.ranking.spectra.mass_error import MassError
 from elute.ranking.spectra.matching import Matches
 
 TERMS = ("overlap", "strong_peaks", "heavy_peaks", "precursor")
-SUPPORT_TERMS = ("support", "support_overlap", "support_log_overlap")
+SUPPORT_TERMS = ("support", "support_overlap", "support_low_overlap")
 _MISSED = 2e-4
 _PEAKS_POWER = 0.4  # more peaks say more, but they are far from independent
+_DOUBTFUL_PEAKS = 3  # so few may all be noise
+_LOW_OVERLAP = 0.4
 
 
 def overlap_and_terms(matches: Matches, error: MassError) -> tuple[Floats, Floats]:
@@ -17,7 +19,7 @@ def overlap_and_terms(matches: Matches, error: MassError) -> tuple[Floats, Float
 
     A perfect prediction has an overlap of 1, and terms of 0.
     """
-    is_fragment = (matches.height > 0) & (matches.mz < matches.precursor_mz[:, None] - 0.5)
+    is_fragment = matches.is_fragment
     height = matches.height * is_fragment
     share, mass_share = _shares(height), _shares(matches.mz * is_fragment)
     survivor, fragments = np.maximum(matches.totals, 1e-12).transpose(1, 0, 2)
@@ -38,9 +40,10 @@ def overlap_and_terms(matches: Matches, error: MassError) -> tuple[Floats, Float
     return overlap, np.stack(columns, -1)
 
 
-def support_terms(overlap: Floats) -> Floats:
+def support_terms(overlap: Floats, peaks: Floats) -> Floats:
     """[candidate, term], for whether its list holds the answer. Unlike the score, overlaps compare across spectra."""
-    return np.column_stack([np.ones(len(overlap)), overlap, np.log(overlap + 0.02)])
+    trust = peaks / (peaks + _DOUBTFUL_PEAKS)
+    return np.column_stack([trust, trust * overlap, trust * np.minimum(overlap, _LOW_OVERLAP)])
 
 
 def _shares(values: Floats) -> Floats:
