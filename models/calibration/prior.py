@@ -25,16 +25,20 @@ class Compounds:
 
 @dataclass(frozen=True)
 class Prior:
-    """Standard deviations, in units of the index unless stated. They were chosen on held-out laboratories."""
+    """Standard deviations, in units of the index unless stated. They were chosen on held-out laboratories.
+
+    The shipped network was trained for longer than the one used for that, and states smaller spreads and traits for the
+    same novel structures. `usual_spread` and `traits` are raised to make up for it.
+    """
 
     offset: float = 0.048
     slope: float = 0.089
     bend: float = 0.02
     bend_width: float = 0.15
-    traits: float = 1.5  # times the variation between the training laboratories
+    traits: float = 1.9  # times the variation between the training laboratories
     relatives: float = 0.72  # times a compound's spread: the error that similar structures share
     own: float = 0.39  # times a compound's spread: the error that is its alone
-    usual_spread: float = 0.06
+    usual_spread: float = 0.071
     spread_power: float = 0.47  # below 1, it draws the network's spreads towards the usual one
     log_noise: float = 0.6  # of the logarithm of a laboratory's factor on `own`
     log_dead_time: float = 0.3
@@ -70,5 +74,5 @@ class Prior:
 
 PRIORS = {
     "RP": Prior(),
-    "HILIC": Prior(offset=0.06, slope=0.2, traits=1.88, relatives=1.35, own=0.47, spread_power=0.32, log_noise=0.9),
+    "HILIC": Prior(offset=0.06, slope=0.2, traits=2.4, relatives=1.35, own=0.47, spread_power=0.32, log_noise=0.9),
 }

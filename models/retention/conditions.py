@@ -40,6 +40,9 @@ _TANAKA_USUAL, _TANAKA_SPREAD = np.log([4, 1.45, 1.4, 0.5, 0.5, 0.12]), np.array
 _FEATURES_OF_A_MODE = len(_PH_KNOTS) + len(_ADDITIVE_GROUPS) + max(map(len, _PHASES.values())) + 8
 METHOD_FEATURES = 2 * _FEATURES_OF_A_MODE  # the modes share none
 MODE_AND_PH_FEATURES = len(_PH_KNOTS) + 1  # the first of each mode
+# Those and the organic solvent set how strongly a reversed-phase method retains.
+_SOLVENT = MODE_AND_PH_FEATURES + len(_ADDITIVE_GROUPS)
+DECISIVE = [at < MODE_AND_PH_FEATURES or at in (_SOLVENT, _SOLVENT + 1) for at in range(METHOD_FEATURES)]
 
 
 def ph_features(ph: float, mode: str) -> Floats:

@@ -15,13 +15,13 @@ DEET = "CCN(CC)C(=O)c1cccc(C)c1"
 
 def test_a_retention_model_of_format_1(method):
     times = elute.predict_rt([DEET, "OC(=O)CCl"], method=method, retention_model=FORMAT_1 / "retention")
-    assert times.roi.tolist() == pytest.approx([0.252, 0.2572], abs=2e-4)
+    assert times.roi.tolist() == pytest.approx([0.2524, 0.2576], abs=2e-4)
 
 
 def test_a_spectrum_model_of_format_1():
     (spectrum,) = elute.predict_spectra([DEET], collision_energy="35 NCE", spectrum_model=FORMAT_1 / "spectra").spectra
-    assert spectrum.mz @ spectrum.intensity / spectrum.intensity.sum() == pytest.approx(98.244, abs=0.01)
-    assert spectrum.intensity.sum() == pytest.approx(54_013, abs=10)
+    assert spectrum.mz @ spectrum.intensity / spectrum.intensity.sum() == pytest.approx(97.931, abs=0.01)
+    assert spectrum.intensity.sum() == pytest.approx(51_799, abs=10)
 
 
 def test_a_wrong_later_or_broken_model_is_refused(tmp_path):

@@ -6,10 +6,11 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from elute.models.retention.conditions import COLUMN_CODE, COLUMN_PARAMETERS, METHOD_FEATURES, TRAITS
+from elute.models.retention.conditions import COLUMN_CODE, COLUMN_PARAMETERS, DECISIVE, METHOD_FEATURES, TRAITS
 from elute.models.training.encoder import Encoder, EncoderShape, pool
 
 CONDITION_WIDTH = 48
+REFERENCES = 128
 _LOGISTIC_DEVIATION = 1.81  # per unit of its scale
 
 
@@ -36,13 +37,33 @@ class RetentionNetwork(nn.Module):
         self.out = nn.Linear(2 * shape.head, 3 + TRAITS)
         # Turns the traits into independent ways in which laboratories differ, each of unit variance.
         self.mixing = nn.Buffer(torch.eye(TRAITS))
+        # Some molecules' vectors, and the mean of the reversed-phase methods' features and columns' codes.
+        self.references = nn.Buffer(torch.randn(REFERENCES, 2 * shape.head))
+        self.usual = nn.Buffer(torch.zeros(METHOD_FEATURES + COLUMN_CODE))
+        self.decisive = nn.Buffer(torch.tensor(DECISIVE, dtype=torch.float32))
 
     def forward(self, inputs: dict[str, Tensor]) -> Tensor:
         """For one method: [structure, (index, its standard deviation, traits...)]."""
         code = inputs["column_code"] + self.encode_column(inputs["column_parameters"])
-        index, scale, doubt, traits = self.read(self.describe(inputs), self.condition(inputs["method"], code)[None])
+        condition = self.condition(inputs["method"], code)
+        index, scale, doubt, traits = self.read(self.describe(inputs), condition[None])
+        is_reversed_phase = inputs["method"][0]  # HILIC phases really do differ in strength
+        index = torch.lerp(index, self._on_usual_scale(index, inputs["method"], condition), is_reversed_phase)
         spread = ((_LOGISTIC_DEVIATION * scale) ** 2 + (2 * doubt) ** 2).sqrt()
         return torch.cat([index, spread, traits[:, 0] @ self.mixing], 1)
+
+    def _on_usual_scale(self, index: Tensor, method: Tensor, condition: Tensor) -> Tensor:
+        """A method's details may change the order, but not the mean and width of the references' indices.
+
+        In training those details also give away the laboratory, and so its tubing; on a new one they mislead.
+        """
+        features, code = self.usual.split([METHOD_FEATURES, COLUMN_CODE])
+        plain = self.condition(torch.lerp(features, method, self.decisive), code)
+        both = self.read(self.references, torch.stack([condition, plain])[None])[0]
+        retained = torch.sigmoid(20 * both[:, 1])
+        means = retained @ both / retained.sum()
+        widths = (retained @ (both - means) ** 2).sqrt() + 1e-6
+        return (index - means[0]) * widths[1] / widths[0] + means[1]
 
     def describe(self, inputs: dict[str, Tensor]) -> Tensor:
         pooled = pool(self.encoder(inputs["atoms"], inputs["relations"], inputs["surroundings"]), inputs["atoms"])

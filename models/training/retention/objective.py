@@ -18,7 +18,7 @@ from elute.models.training.encoder import drop_rows, look_up
 from elute.models.training.loop import Objective
 from elute.models.training.precision import quick_products
 from elute.models.training.retention.data import RetentionData
-from elute.models.training.retention.network import CONDITION_WIDTH, RetentionNetwork
+from elute.models.training.retention.network import CONDITION_WIDTH, REFERENCES, RetentionNetwork
 from elute.models.training.retention.observations import Observations
 from elute.models.training.sampling import Bucket, Inputs, Sampler, joined
 
@@ -184,6 +184,16 @@ class RetentionObjective(Objective):
         weights = self.system_weights[:, None] / self.system_weights.sum()
         variances, directions = torch.linalg.eigh(((weights * effects).T @ effects).cpu())
         self.network.mixing.copy_((directions * variances.clamp(min=0).sqrt()).flip(1))
+
+    @torch.no_grad()
+    def set_references(self) -> None:
+        """Compounds and methods like the data's."""
+        drawn = [self.sampler.structures(size, round(share * REFERENCES) + 1)[1] for size, share in self.shares.items()]
+        self.network.references.copy_(torch.cat(list(map(self.network.describe, drawn)))[:REFERENCES])
+        weights = self.features[:, 0] * self.system_weights
+        if weights.any():
+            methods = torch.cat([self.features, self.column_codes(self.columns)], 1)
+            self.network.usual.copy_(weights @ methods / weights.sum())
 
     @torch.no_grad()
     def codes_by_column(self) -> dict[str, Floats]:

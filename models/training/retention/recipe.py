@@ -69,6 +69,7 @@ def fit(
     train([run], "Retention model", training.checkpoints / "model.pt")
     if not base:  # one laboratory's data cannot show how laboratories differ
         objective.scale_traits()
+    objective.set_references()
     return objective.network, objective.codes_by_column()
 
 
