@@ -57,7 +57,7 @@ class RetentionNetwork(nn.Module):
 
         In training those details also give away the laboratory, and so its tubing; on a new one they mislead.
         """
-        features, code = self.usual.split([METHOD_FEATURES, COLUMN_CODE])
+        features, code = self.usual[:METHOD_FEATURES], self.usual[METHOD_FEATURES:]
         plain = self.condition(torch.lerp(features, method, self.decisive), code)
         both = self.read(self.references, torch.stack([condition, plain])[None])[0]
         retained = torch.sigmoid(20 * both[:, 1])
