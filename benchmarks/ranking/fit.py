@@ -89,8 +89,8 @@ def fit_coelution(cases, weights):
 
 
 def fit_retention(case, weights):
-    """Over both kinds of anchors: the case's standards, and its own leaders."""
-    standings = case.verdict(weights, ["retention"]).standings
+    """With and without the case's standards; beside its spectra, and without them, as for another tool's list."""
+    settings = [case.verdict(weights, ["retention", *more]).standings for more in ([], ["spectrum", "coelution"])]
     fits = [case.verdict(weights, anchors=anchors).findings["retention"].details for anchors in (True, False)]
 
     def as_weights(values):
@@ -99,7 +99,8 @@ def fit_retention(case, weights):
     def loss(values):
         # A run of standards shows few outliers, and users' runs hold more: in-source fragments, for one.
         prior = 20 * _TUNING_WEIGHT * (values[1] - logit(_USUAL_OUTLIERS)) ** 2
-        return prior + sum(surprise_with(case, standings, tempered(x.log_density, as_weights(values))) for x in fits)
+        ratios = [tempered(one.log_density, as_weights(values)) for one in fits]
+        return prior + sum(surprise_with(case, standings, ratio) for standings in settings for ratio in ratios) / 2
 
     return replace(weights, retention=as_weights(minimize(loss, [1.0, logit(_USUAL_OUTLIERS)]).x))
 

@@ -5,12 +5,13 @@ from collections.abc import Sequence
 import numpy as np
 
 from elute.arrays import Ints
+from elute.chem.structures import Structures
 from elute.ranking.records import Standings
 from elute.records.retention import Injection
 from elute.retention.anchors import AnchorRow
 
 FOLDS = 5
-_MOST_LEADERS, _LEAST_PROBABILITY = 200, 0.15
+_ENOUGH_ANCHORS, _LEAST_PROBABILITY = 200, 0.15
 
 
 def _anchor_name(standings: Standings, feature: int) -> str:
@@ -18,17 +19,22 @@ def _anchor_name(standings: Standings, feature: int) -> str:
     return f"feature {standings.study.features[feature].id}"
 
 
-def confident_leaders(standings: Standings, injections: Sequence[Injection]) -> list[AnchorRow]:
-    """The surest leaders, each structure once in a batch. `injections` are the features'."""
+def confident_leaders(
+    standings: Standings, injections: Sequence[Injection], given: Sequence[AnchorRow]
+) -> list[AnchorRow]:
+    """The surest leaders that add to the given anchors, each once in a batch. `injections` are the features'."""
+    known = {*Structures.parse(row.structure for row in given).keys, *(row.name for row in given)}
     leaders, owner = standings.leaders, standings.lists.owner
     leaders = leaders[standings.structures.usable[leaders] & (standings.rt_min[leaders] > 0)]
     chance = (standings.probability / standings.lists.row_share).round(4)
     anchors: dict[tuple[bytes, str], AnchorRow] = {}
     for row in leaders[np.argsort(-chance[leaders], kind="stable")].tolist():
-        if chance[row] >= _LEAST_PROBABILITY and len(anchors) < _MOST_LEADERS:
+        if chance[row] >= _LEAST_PROBABILITY and len(given) + len(anchors) < _ENOUGH_ANCHORS:
             text, name = standings.structures.texts[row], _anchor_name(standings, owner[row])
             anchor = AnchorRow(name, text, float(standings.rt_min[row]), float(chance[row]), *injections[owner[row]])
-            anchors.setdefault((standings.structures.graphs[row].tobytes(), anchor.batch), anchor)
+            key = standings.structures.graphs[row].tobytes()
+            if known.isdisjoint((key, name)):
+                anchors.setdefault((key, anchor.batch), anchor)
     return list(anchors.values())
 
 

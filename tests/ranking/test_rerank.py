@@ -166,6 +166,22 @@ def test_retention_from_standards_helps(study):
     assert table.elute_score[table.right].mean() > table.elute_score[~table.right].mean() + 0.1
 
 
+def test_leaders_join_the_standards_unless_refused(study):
+    first = study.candidates[study.candidates.right].iloc[0]
+    standards = pd.DataFrame(
+        {"smiles": ["CCO", "CCCCO", "C" * 14, first.smiles], "rt": [4.0, 5.17, 12.56, study.spectra[0].rt_min]}
+    )
+
+    def anchors(**options):
+        ranking = study.rerank(method=METHOD, anchors=standards, **options)
+        return [anchor.name for anchor in ranking.retention.retention.anchor_rows]
+
+    joined, own = anchors(), anchors(no_leaders=True)
+    assert len(own) == 4
+    assert set(own) < set(joined)
+    assert f"feature {first.feature_id}" not in joined  # the standard speaks for that structure
+
+
 def test_leaders_become_anchors_but_no_feature_supports_itself(study):
     late = replace(study.spectra[0], rt_min=study.spectra[0].rt_min + 3)
     ranking = study.rerank(spectra=[late, *study.spectra[1:]], method=METHOD)

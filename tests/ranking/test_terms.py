@@ -49,9 +49,14 @@ def test_a_perfect_prediction_has_full_overlap_and_loses_nothing():
 def test_a_missed_peak_costs_its_share():
     overlap, terms = scored([0.5, 0.5, 0, 0], [1, 1, 1, 0])
     assert overlap == pytest.approx((2 / 3) ** 0.5)
-    assert terms["heavy_peaks"] < terms["strong_peaks"] < 0
+    assert terms["strong_peaks"] < 0
+    assert terms["heavy_peaks"] == pytest.approx(-(3**0.4) * 180 / (60 + 120 + 180), rel=0.01)
+
+
+def test_a_vague_prediction_is_less_sharp():
+    assert scored([1, 1, 1, 0], [1, 0, 0, 0])[1]["sharpness"] == pytest.approx(-np.log(3) / 2)
 
 
 def test_a_precursor_counts_only_when_it_survives_unexpectedly():
     assert scored([0.1, 0.1, 0.1, 0.7], [1, 1, 1, 0])[1]["precursor"] == 0
-    assert scored([0.3, 0.3, 0.3, 0], [1 / 9, 1 / 9, 1 / 9, 1])[1]["precursor"] == pytest.approx(-0.25)
+    assert scored([0.3, 0.3, 0.3, 0], [1 / 9, 1 / 9, 1 / 9, 1])[1]["precursor"] == pytest.approx(-0.5)

@@ -1,4 +1,4 @@
-"""The likelihood of the feature's retention time, with anchors from the run itself where they are needed."""
+"""The likelihood of the feature's retention time, with anchors from the user and from the run itself."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
@@ -54,7 +54,9 @@ class Retention(Evidence):
         if chosen.anchor_rows:
             chosen.timer()  # refuses anchors from another method, before the long work
         span_min = float(np.fmax(timing.run_min(chosen.method), np.nanmax(rt_min)))
-        return RetentionLikelihood(chosen, span_min, task.weights.retention, _injections(task))
+        return RetentionLikelihood(
+            chosen, span_min, task.weights.retention, _injections(task), not task.options.no_leaders
+        )
 
 
 def _order(measured: Measured, rows: Ints) -> RetentionOrder:
@@ -82,6 +84,7 @@ class RetentionLikelihood(Evidence):
     span_min: float
     weights: Mapping[str, float]
     injections: list[Injection]  # of the features
+    adds_leaders: bool
 
     def measure(self, batch: Batch) -> Measured:
         distinct, places = batch.structures.distinct()
@@ -90,12 +93,7 @@ class RetentionLikelihood(Evidence):
         return arrays | {"is_solvent_strength": np.full(len(places), order.is_solvent_strength)}
 
     def weigh(self, measured: Measured, standings: Standings) -> Finding:
-        retention, usable = self.retention, np.flatnonzero(standings.structures.usable)
-        if not retention.anchor_rows:
-            rows, anchors = as_anchors(confident_leaders(standings, self.injections))
-            retention = replace(retention, anchors=anchors, anchor_rows=rows)
-            used = f"confident leaders ({len(rows)}) stand in, each for the other features"
-            say(f"there are no anchors, so {used if rows else 'times are predicted from the method alone'}")
+        retention, usable = self._with_leaders(standings), np.flatnonzero(standings.structures.usable)
         order = retention.order(retention.anchors.structures) if retention.anchor_rows else _order(measured, usable[:0])
         order = replace(order, is_solvent_strength=_order(measured, usable[:1]).is_solvent_strength)
 
@@ -134,6 +132,17 @@ class RetentionLikelihood(Evidence):
             RetentionFit(retention, order, whole, log_density),
             self.weights["support"] + self.weights["support_slope"] * log_ratio,
         )
+
+    def _with_leaders(self, standings: Standings) -> timing.Retention:
+        given = self.retention.anchor_rows
+        leaders = confident_leaders(standings, self.injections, given) if self.adds_leaders else []
+        if leaders:
+            role = "join your anchors" if given else "stand in for anchors"
+            say(f"confident leaders ({len(leaders)}) {role}, each for the other features")
+        elif not given:
+            say("there are no anchors, so times are predicted from the method alone")
+        rows, anchors = as_anchors([*given, *leaders])
+        return replace(self.retention, anchors=anchors, anchor_rows=rows)
 
     def _times(self, calibration: Calibration, measured: Measured, standings: Standings, rows: Ints) -> RetentionTimes:
         times = calibration.predict(standings.structures.take(rows), _order(measured, rows))

@@ -23,6 +23,7 @@ class Matches:
     precursor_mz: Floats  # [candidate]
     found: Floats  # [candidate, peak, energy]: the predicted height at each measured peak
     totals: Floats  # [candidate, 2, energy]: the predicted height of the precursor, and of all the fragments
+    roots: Floats  # [candidate, energy]: the sum of the square roots of the predicted fragments' heights
 
     @property
     def is_fragment(self) -> Flags:
@@ -40,10 +41,11 @@ def _match(
     width: Floats,
     counts: Ints,
     ranges: Floats,
-) -> tuple[Floats, Floats]:
+) -> tuple[Floats, Floats, Floats]:
     energies = heights.shape[1]
     found = np.zeros((len(mz), mz.shape[1], energies), np.float32)
     totals = np.zeros((len(mz), 2, energies), np.float32)
+    roots = np.zeros((len(mz), energies), np.float32)
     for row in range(len(mz)):
         reach = REACH_WIDTHS * width[row, counts[row] - 1]
         for at in range(first[row], last[row]):
@@ -53,6 +55,7 @@ def _match(
             part = 0 if position > ranges[row, 1] else 1
             for energy in range(energies):
                 totals[row, part, energy] += heights[at, energy]
+                roots[row, energy] += part * np.sqrt(heights[at, energy])
             peak, beyond = 0, counts[row]
             while peak < beyond:
                 middle = (peak + beyond) // 2
@@ -67,7 +70,7 @@ def _match(
                     for energy in range(energies):
                         found[row, peak, energy] += closeness * heights[at, energy]
                 peak += 1
-    return found, totals
+    return found, totals, roots
 
 
 def match(
@@ -86,7 +89,7 @@ def match(
     height[is_peak] = np.sqrt(np.concatenate([peaks.intensity for peaks in measured]))
     stated_mz = np.array([peaks.precursor_mz for peaks in measured])
     precursor_mz = np.where(np.isnan(stated_mz), ion_mz, stated_mz)
-    found, totals = _match(
+    found, totals, roots = _match(
         predicted.start[which].astype(np.int64),
         predicted.start[which + 1].astype(np.int64),
         np.ascontiguousarray(predicted.mz, float),
@@ -96,4 +99,4 @@ def match(
         counts,
         np.column_stack([np.full(len(mz), lowest_mz - 0.5), precursor_mz - 0.5]),
     )
-    return Matches(mz, height, precursor_mz, found, totals)
+    return Matches(mz, height, precursor_mz, found, totals, roots)

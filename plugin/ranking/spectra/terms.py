@@ -6,7 +6,7 @@ from elute.arrays import Floats
 from elute.ranking.spectra.mass_error import MassError
 from elute.ranking.spectra.matching import Matches
 
-TERMS = ("overlap", "strong_peaks", "heavy_peaks", "precursor")
+TERMS = ("overlap", "strong_peaks", "heavy_peaks", "precursor", "sharpness")
 SUPPORT_TERMS = ("support", "support_overlap", "support_low_overlap")
 _MISSED = 2e-4
 _PEAKS_POWER = 0.4  # more peaks say more, but they are far from independent
@@ -28,14 +28,18 @@ def overlap_and_terms(matches: Matches, error: MassError) -> tuple[Floats, Float
     # A peak may be a fragment that the model missed, or noise that happens to lie there.
     floor = _MISSED + error.noise_share * 2.5 * error.width_da(matches.mz) / matches.precursor_mz[:, None]
     log_chance = np.log((chance + floor[..., None]) / (share + floor)[..., None])
+    is_foreseen = chance / (chance + floor[..., None]) - (share / (share + floor))[..., None]
     # Only a surviving precursor counts against a candidate: a missing one may have been filtered out.
     too_fragile = fragments / (fragments + survivor) - (height.sum(1) / matches.height.sum(1))[:, None]
+    # A prediction spread over many ions overlaps a little with anything.
+    breadth = np.maximum(matches.roots / np.sqrt(fragments), 1) / np.sqrt(share).sum(1, keepdims=True).clip(min=1)
     worth = is_fragment.sum(1, keepdims=True) ** _PEAKS_POWER
     columns = (
         worth * (overlap - 1),
         worth * np.einsum("cp,cpe->ce", share, log_chance),
-        worth * np.einsum("cp,cpe->ce", mass_share, log_chance),
-        -(np.maximum(too_fragile, 0) ** 2),
+        worth * np.einsum("cp,cpe->ce", mass_share, is_foreseen),
+        -np.maximum(too_fragile, 0),
+        -worth * np.log(breadth),
     )
     return overlap, np.stack(columns, -1)
 
