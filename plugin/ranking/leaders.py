@@ -24,9 +24,10 @@ def confident_leaders(
 ) -> list[AnchorRow]:
     """The surest leaders that add to the given anchors, each once in a batch. `injections` are the features'."""
     known = {*Structures.parse(row.structure for row in given).keys, *(row.name for row in given)}
-    leaders, owner = standings.leaders, standings.lists.owner
-    leaders = leaders[standings.structures.usable[leaders] & (standings.rt_min[leaders] > 0)]
-    chance = (standings.probability / standings.lists.row_share).round(4)
+    leaders, lists, owner = standings.leaders, standings.lists, standings.lists.owner
+    is_alone = lists.total(lists.row_share * (lists.ranks(standings.log_odds.round(6)) == 1)) < 1.5  # a tie is a guess
+    leaders = leaders[standings.structures.usable[leaders] & (standings.rt_min[leaders] > 0) & is_alone[owner[leaders]]]
+    chance = (standings.probability / lists.row_share).round(4)
     anchors: dict[tuple[bytes, str], AnchorRow] = {}
     for row in leaders[np.argsort(-chance[leaders], kind="stable")].tolist():
         if chance[row] >= _LEAST_PROBABILITY and len(given) + len(anchors) < _ENOUGH_ANCHORS:

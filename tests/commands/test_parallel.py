@@ -4,7 +4,7 @@ import subprocess
 import sys
 import time
 from contextlib import ExitStack, contextmanager
-from functools import cache
+from functools import cache, partial
 from itertools import count, islice
 from multiprocessing.connection import Connection
 from pathlib import Path
@@ -38,7 +38,9 @@ def wait_until(condition):
 @contextmanager
 def running(*arguments, pause_s=0.3, **settings):
     environment = os.environ | {"TOYS_PAUSE_S": str(pause_s)}
-    with subprocess.Popen([sys.executable, "-m", *arguments], env=environment, **settings) as process:
+    hear_ctrl_c = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)  # a shell's background jobs inherit deafness
+    command = [sys.executable, "-m", *arguments]
+    with subprocess.Popen(command, env=environment, preexec_fn=hear_ctrl_c, **settings) as process:
         try:
             yield process
         finally:

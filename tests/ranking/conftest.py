@@ -21,7 +21,7 @@ from elute.hooks import Provider, hookimpl
 from elute.records.retention import RetentionOrder, RetentionTimes
 from elute.records.spectra import PredictedSpectra, Spectrum
 
-TOYS = {"spectrum_predictor": "cleaving", "roi_predictor": "crippen", "calibrator": "line", "jobs": 1}
+TOYS = {"spectrum_predictor": "cleaving", "roi_predictor": "crippen", "calibrator": "memory", "jobs": 1}
 
 
 class Cleaving:
@@ -97,7 +97,7 @@ class Toys:
 
     @hookimpl
     def elute_calibrators(self):
-        return [Provider("line", "", lambda setup: Line())]
+        return [Provider("memory", "", lambda setup: Line())]
 
 
 @pytest.fixture(autouse=True)
