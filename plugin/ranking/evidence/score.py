@@ -39,12 +39,16 @@ class Score(Evidence):
             expected, doubt = _LOG_ODDS_PER_UNIT[candidates.score_kind], _KNOWN_DOUBT
         else:
             expected, doubt = _LOG_ODDS_PER_SPREAD / (_spread(gaps, lists) or 1.0), _UNKNOWN_DOUBT
-        # The likeliest scale is the one under which the score best foretells the other evidence.
+        # The likeliest scale is the one under which the score best foretells the other evidence, in the lists that
+        # hold their answer.
         others = lists.centred(standings.log_odds, np.zeros(len(gaps)))
+        telling = (1 - _BLUNDERS) * lists.total(standings.probability)
         log_posterior = -2.5 * np.log1p((_LOG_FACTORS / doubt) ** 2 / 4)
         for at, log_factor in enumerate(_LOG_FACTORS):
             agreement = np.nan_to_num(lists.log_mean(others, expected * np.exp(log_factor) * gaps))
-            log_posterior[at] += np.logaddexp(agreement, np.log(_BLUNDERS)).sum()
-        scale = expected * float(np.exp(np.average(_LOG_FACTORS, weights=np.exp(log_posterior - log_posterior.max()))))
+            log_posterior[at] += np.log(telling * np.exp(agreement) + 1 - telling).sum()
+        log_factor = np.average(_LOG_FACTORS, weights=np.exp(log_posterior - log_posterior.max()))
+        # A near miss agrees with the other evidence too, so on the tuning case only half of a rise was earned.
+        scale = expected * float(np.exp(min(log_factor, log_factor / 2)))
         # A score ranks within a list, and says nothing of whether the list holds the answer.
         return Finding(scale * gaps, fitted={"log_odds_per_unit": scale}, support=0)
