@@ -13,7 +13,7 @@ def test_confident_hits_of_sirius_stay_first(data):
         method=study / "method.yaml",
         gradient=study / "gradient.tsv",
     )
-    assert (len(ranking.table), len(ranking.features)) == (12_228, 379)
+    assert (len(ranking.table), ranking.features.candidates.gt(0).sum()) == (12_228, 379)
     hits = pd.read_csv(study / "project" / "compound_identifications.tsv", sep="\t", dtype={"featureId": str})
     hits = hits[pd.to_numeric(hits.ConfidenceScore, errors="coerce") >= 0.64]
     table = ranking.table.assign(featureId=ranking.study.candidates.feature_ids)
