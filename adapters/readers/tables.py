@@ -15,7 +15,7 @@ from elute.records.studies import Candidates
 
 _NO_SPECTRAL_MATCH = ("w/o MS2", "no MS2", "low score")  # MS-DIAL's prefixes to a name
 _LOOKALIKES = {
-    "score": r"score|similarity|cosine",
+    "score": r"score|similarity|cosine|rank|(?<![a-z])fit|match|probab|confidence",
     "rt": r"(?<![a-z])rt(?![a-z])|retention|time",
     "precursor_mz": r"m/?z(?![a-z])|precursor.?m",
     "adduct": r"adduct",

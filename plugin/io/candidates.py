@@ -7,10 +7,11 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
 from elute.errors import InputError
-from elute.io.numbers import Numbers, TimeUnit, is_missing
+from elute.io.numbers import Numbers, TimeUnit, is_missing, parse_numbers
 from elute.io.spectra.blocks import text_polarity
 from elute.io.tables import Table, read_chunks, read_table
 from elute.io.text import format_suffix
@@ -18,6 +19,7 @@ from elute.notes import say
 from elute.records.studies import Candidates
 
 _ROUNDED_ID = re.compile(r"\d[.,]\d+[eE]\+1\d")
+_RANK = re.compile(r"rank(ing)?\W*$", re.IGNORECASE)
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,12 +68,15 @@ def table_candidates(
 ) -> Candidates:
     """A candidate for each row, by the roles of the columns. `feature_ids` and `times` stand in for those columns."""
     structures = table.structures()
-    scores, precursors = table.numbers("score"), table.numbers("precursor_mz")
+    scores, precursors = _scores(table), table.numbers("precursor_mz")
     times = times or table.minutes("rt", rt_unit)
     ids = _feature_ids(table) if feature_ids is None else feature_ids
     if rounded := next((text for text in dict.fromkeys(ids) if _ROUNDED_ID.fullmatch(text)), None):
         ids = _told_apart(ids, table, rounded)
     faults = [column.remarks for column in (scores, times, precursors) if any(column.remarks)]
+    for fault in faults:
+        unread = list(filter(None, fault))
+        say(f"{table.source}: {len(unread):,} of {len(table):,} rows are ranked without a value, as where {unread[0]}")
     if nameless := {text for text in set(ids) if is_missing(text)}:
         say(f"{table.source}: some rows name no feature, and are each ranked alone; fill in their feature_id")
         faults.append(["it names no feature, and is ranked alone" * (text in nameless) for text in ids])
@@ -89,6 +94,17 @@ def table_candidates(
     return Candidates(
         table.frame(), ids, structures, scores.values, adducts, times.values, precursors.values, remarks, score_kind
     )
+
+
+def _scores(table: Table) -> Numbers:
+    """Higher is better. Their scale is learnt, so percentages serve as they are."""
+    header = table.header("score") or "score"
+    texts = [text.removesuffix("%").rstrip() for text in table.texts("score")]
+    scores = parse_numbers(texts, header, table.source, is_small=True)
+    if not _RANK.search(header):
+        return scores
+    say(f"{table.source}: {header!r} is read as a rank, with the lowest best")
+    return scores._replace(values=-np.log1p(scores.values.clip(min=0)))
 
 
 def _told_apart(ids: list[str], table: Table, example: str) -> list[str]:

@@ -73,7 +73,7 @@ def _bottle(section: object, where: str, assumptions: list[str]) -> Bottle | Non
         if name in SOLVENTS:
             percent[name] = quantity(value, {"": 1, "%": 1}, f"{name} in {where}")
         elif name in ADDITIVES:
-            units = {"%": ADDITIVES[name].mm_per_percent, "mm": 1, "um": 1e-3, "m": 1e3, "mmol/l": 1}
+            units = {"%": ADDITIVES[name].mm_per_percent, "mM": 1, "uM": 1e-3, "M": 1e3, "mmol/L": 1}
             additives_mm[name] = quantity(value, units, f"{name} in {where}")
     ph = quantity(parts.get("pH", 0), {"": 1}, f"the pH of {where}")
     if min([*percent.values(), *additives_mm.values(), ph, 14 - ph]) < 0:

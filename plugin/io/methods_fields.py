@@ -131,10 +131,11 @@ def text(value: object, where: str) -> str:
 def unit_factor(unit: str, units: Mapping[str, float], where: str) -> float:
     plain = re.sub(r"\s|\(?[vw]/v\)?|[°º˚]", "", re.sub("[µμ]", "u", unit).lower())
     plain = re.sub(r"[·*.]?min(-1|⁻¹)$", "/min", plain)
-    if plain not in units:
+    factors = {name.lower(): factor for name, factor in units.items()}
+    if plain not in factors:
         problem = f"the unknown unit {unit!r}" if unit else "no unit"
         raise InputError(f"{where} has {problem}; use {' or '.join(filter(None, units)) or 'none'}")
-    return units[plain]
+    return factors[plain]
 
 
 def quantity(value: object, units: Mapping[str, float], where: str) -> float:

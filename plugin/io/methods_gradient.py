@@ -7,11 +7,12 @@ from itertools import pairwise
 
 from elute.errors import InputError
 from elute.io.methods_fields import FLOW_UNITS, TIME_UNITS, entries, is_empty, quantity, unit_factor
-from elute.io.numbers import LONGEST_LIKELY_RUN_MIN
+from elute.io.numbers import LONGEST_LIKELY_RUN_MIN, split_time
 
 CHANNELS = "ABCD"
 MOST_FLOW_ML_MIN = 20.0
 _TIME = re.compile(r"(?:t|time|retention time)(?:[\W_]+(\w+))?\W*")
+_CLOCK = re.compile(r"\d+:\d")
 _FLOW = re.compile(r"flow[\W_]*(?:rate)?[\W_]*(\w+[/_]\w+)?\W*")
 _SHARE = re.compile(r"[\W_]*(?:percent|eluent|solvent|mobile phase)?[\W_]*([abcd])[\W_]*(?:percent|conc)?\W*")
 _LINEAR_CURVES = ("6", "5", "initial", "linear")  # Waters numbers the straight line 6, Thermo 5
@@ -74,9 +75,13 @@ def _line(row: Mapping[str, object], where: str, assumptions: list[str]) -> Line
             continue
         if match := _TIME.fullmatch(plain):
             units = {"": unit_factor(match[1] or "min", TIME_UNITS, repr(heading)), **TIME_UNITS}
-            time_min = 0.0 if value in ("Initial", "initial") else quantity(value, units, f"the time in {where}")
-            if time_min > LONGEST_LIKELY_RUN_MIN and not match[1] and not str(value)[-1].isalpha():
-                raise InputError(f"the time in {where}, {value}, may be seconds; head its column `t [s]` or `t [min]`")
+            written = f"{split_time(value)[0]} s" if isinstance(value, str) and _CLOCK.match(value) else value
+            time_min = 0.0 if value in ("Initial", "initial") else quantity(written, units, f"the time in {where}")
+            if time_min > LONGEST_LIKELY_RUN_MIN and not match[1] and not str(written)[-1].isalpha():
+                raise InputError(
+                    f"the time in {where}, {value}, may be seconds; write each time with its unit, as in `{value} s`, "
+                    "or head a table's column `t [s]`"
+                )
         elif match := _FLOW.fullmatch(plain):
             units = {"": unit_factor((match[1] or "ml/min").replace("_", "/"), FLOW_UNITS, repr(heading)), **FLOW_UNITS}
             flow_ml_min = checked_flow(quantity(value, units, f"the flow in {where}"), f"the flow in {where}") or None

@@ -4,6 +4,7 @@ import math
 import re
 import unicodedata
 from collections.abc import Sequence
+from itertools import compress
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -24,6 +25,7 @@ _TIME = re.compile(
     r"\[?(?:PT)?(?P<number>[^a-z\[\]]+(?:e[+-]?\d+)?)(?P<unit>m|mins?|minutes?|s|secs?|seconds?)?\.?\]?", re.I
 )
 _CLOCK = re.compile(r"(?:(\d{1,2}):)?(\d{1,3}):([0-5]\d(?:[.,]\d+)?)")
+_WHOLE_MINUTES = re.compile(r"\d+:\d\d:00")
 
 
 class Numbers(NamedTuple):
@@ -136,6 +138,12 @@ def parse_minutes(texts: Sequence[str], unit: TimeUnit | None, label: str, sourc
             )
         say(f"{source}: column {label!r} states no unit and was read as minutes; {option} s reads it as seconds")
     minutes = values * np.array([MINUTES_IN[own or unit or "min"] for _, own in parts])
+    for text in compress(distinct, minutes > LONGEST_LIKELY_RUN_MIN):
+        if _WHOLE_MINUTES.fullmatch(text.strip()):
+            raise InputError(
+                f"{source}: in column {label!r}, {text} is over {LONGEST_LIKELY_RUN_MIN:g} min; a spreadsheet may have "
+                "taken minutes and seconds for hours and minutes, so write the times as decimal minutes"
+            )
     return _numbers(texts, dict(zip(distinct, minutes.tolist(), strict=True)), label, "a time")
 
 

@@ -29,7 +29,7 @@ if TYPE_CHECKING:
 SDF_SUFFIXES, WORKBOOK_SUFFIXES = (".sdf", ".sd", ".mol"), (".xlsx", ".xlsm")
 _UNIT = re.compile(r"|-|[\[(]?(?:min|minutes|s|sec|seconds|%|m/z|Da|eV|NCE|[mu\xb5][lL]/min|units?)[\])]?")
 
-_SMALL_ROLES = ("score", "confidence", "precursor_mz")
+_SMALL_ROLES = ("confidence", "precursor_mz")
 _TIME_UNIT_HEADERS = ("rtunit", "rtunits", "retentiontimeunit", "timeunit", "unit", "units")
 
 

@@ -6,6 +6,7 @@ import warnings
 import zipfile
 from collections.abc import Collection, Iterator
 from contextlib import closing, contextmanager
+from datetime import time, timedelta
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any
@@ -79,4 +80,12 @@ def _text(cell: Any) -> str:
             return f"{value * 100:.12g}%"
         if value == int(value) and abs(value) < 1e15:
             return str(int(value)).zfill(0 if shown.strip("0") else len(shown))
+    # Times are read as they are shown: Excel stores a typed 11:03 as hours and minutes.
+    if isinstance(value, time) and "s" not in cell.number_format.lower():
+        return f"{value.hour}:{value.minute:02}"
+    if isinstance(value, timedelta):
+        minutes, seconds = divmod(value.total_seconds(), 60)
+        return f"{minutes // 60:.0f}:{minutes % 60:02.0f}" + f":{seconds:06.3f}".removesuffix(".000") * (
+            "s" in cell.number_format.lower()
+        )
     return "" if value is None else str(value)

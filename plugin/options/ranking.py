@@ -30,7 +30,7 @@ class RankingOptions(SpectrumOptions, RetentionOptions, TableOptions, ReportOpti
         Sequence[str] | str,
         Option("Leave out score, spectrum, precursor, ionisation, library, coelution or retention.", metavar="NAME"),
     ] = ()
-    no_leaders: Annotated[bool, Option("Do not add the run's confident leaders to the retention anchors.")] = False
+    no_leaders: Annotated[bool, Option("Do not add the run's likeliest leaders to the retention anchors.")] = False
     answers: Annotated[
         TableSource | None, Option("Known structures of features, to compare ranks. They change none.", reads=TABLES)
     ] = None

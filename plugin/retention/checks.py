@@ -23,7 +23,7 @@ def check_anchors(
     """Refuse anchors that elute in the opposite order, and say so if they fit badly in another way."""
     count = len(anchors.rt_min)
     if distrusted := int((calibration.trust < DISTRUSTED_BELOW).sum()):
-        say(f"{distrusted} of {count} anchors are distrusted; `elute calibrate --fit FILE` lists them")
+        say(f"{distrusted} of {count} anchors are distrusted, and hardly count; `calibrate` and reports name them")
     if method.gradient:
         end_min = method.gradient[-1].time_min
         if (late := int((anchors.rt_min > 1.1 * end_min + 2 * method.dead_time_min).sum())) > count / 5:

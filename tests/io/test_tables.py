@@ -1,5 +1,6 @@
 import gzip
 import tracemalloc
+from datetime import time, timedelta
 
 import numpy as np
 import openpyxl
@@ -206,3 +207,25 @@ def test_real_standards(data, name, rows, unit, first_min):
 def test_real_workbook_spans_sheets(data):
     path = data / "formats/standards/Plasma_positive.xlsx"
     assert len(read_table(path)) == sum(map(len, pd.read_excel(path, sheet_name=None).values()))
+
+
+def timed_workbook(tmp_path, value, shown):
+    book = openpyxl.Workbook()
+    book.active.append(["smiles", "rt"])
+    book.active.append(["CCO", value])
+    book.active["B2"].number_format = shown
+    book.save(tmp_path / "times.xlsx")
+    return read_table(tmp_path / "times.xlsx")
+
+
+@pytest.mark.parametrize(
+    ("value", "shown"),
+    [(time(11, 3), "h:mm"), (time(0, 11, 3), "mm:ss"), (timedelta(minutes=11, seconds=3), "[h]:mm:ss")],
+)
+def test_a_workbooks_clock_times_are_read_as_they_are_shown(tmp_path, value, shown):
+    assert timed_workbook(tmp_path, value, shown).minutes().values == pytest.approx([11.05])
+
+
+def test_minutes_that_a_spreadsheet_took_for_hours_are_refused(tmp_path):
+    with pytest.raises(InputError, match=r"25:30:00 .* hours and minutes"):
+        timed_workbook(tmp_path, timedelta(hours=25, minutes=30), "[h]:mm:ss").minutes(unit="s")

@@ -274,3 +274,9 @@ def test_every_repo_rt_method_is_read_in_its_own_mode(data):
 def test_repo_rt_tables_give_the_method_of_their_yaml(data):
     for path in sorted(data.glob("report/processed_data/*/*.yaml"))[::10]:
         assert read_method(path.with_suffix(".tsv")) == read_method(path), path.name
+
+
+@pytest.mark.parametrize("written", ["12:30", "750 s", "12.5"])
+def test_a_gradients_times_in_any_spelling(tmp_path, written):
+    (tmp_path / "method.yaml").write_text(f"gradient:\n- {{t: 0, B: 5}}\n- {{t: {written}, B: 95}}\n")
+    assert read_method(tmp_path / "method.yaml").gradient[-1].time_min == pytest.approx(12.5)

@@ -151,6 +151,18 @@ def test_the_scores_scale_follows_its_worth_and_not_its_unit(simulate):
     assert scale(noise) < 0.4
 
 
+@pytest.mark.parametrize(("header", "cells"), [("Fit", ["20%", "56.8 %", "3%"]), ("Rank", ["2", "1", "3"])])
+def test_percentages_and_ranks_serve_as_scores(rerank, header, cells):
+    rows = pd.DataFrame({"feature_id": "F", "smiles": ["CCO", "CCN", "CCS"], header: cells})
+    assert any(f"if {header!r} is that" in note for note in rerank(rows).notes)
+    assert rerank(rows, column=f"score={header}").table.elute_rank.tolist() == [2, 1, 3]
+
+
+def test_unreadable_scores_are_counted_aloud(rerank):
+    rows = pd.DataFrame({"feature_id": "F", "smiles": ["CCO", "CCN", "CCS"], "score": ["1", "good", "fair"]})
+    assert any("2 of 3 rows" in note and "'good'" in note for note in rerank(rows).notes)
+
+
 def test_a_missing_score_is_neutral(rerank):
     scores = ["1", "0", "N/A", "-Infinity"]
     table = rerank(pd.DataFrame({"feature_id": "F", "smiles": ["CCO", "CCN", "CCS", "CCF"], "score": scores})).table

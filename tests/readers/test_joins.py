@@ -91,7 +91,7 @@ def test_every_feature_of_either_file_is_accounted_for():
         ("2", "no spectrum has its id, or its m/z and time"),
         ("3", "it has no candidates"),
     ]
-    assert "1 of 2 features were joined to no spectrum (2)" in " ".join(said)
+    assert "1 of 2 features were joined to no spectrum (id 2)" in " ".join(said)
 
 
 def test_raw_scans_go_to_the_nearest_feature_of_their_polarity():

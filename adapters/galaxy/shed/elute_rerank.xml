@@ -45,7 +45,7 @@
                     <sanitizer sanitize="false" />
                 </param>
             </repeat>
-            <param name="no_leaders" type="boolean" checked="false" label="No leaders" help="Do not add the run's confident leaders to the retention anchors." />
+            <param name="no_leaders" type="boolean" checked="false" label="No leaders" help="Do not add the run's likeliest leaders to the retention anchors." />
             <param name="answers" type="data" format="tabular,tsv,csv,xlsx" optional="true" label="Answers" help="Known structures of features, to compare ranks. They change none." />
         </section>
         <section name="fragmentation" title="Fragmentation" expanded="false">

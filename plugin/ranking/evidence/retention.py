@@ -138,7 +138,7 @@ class RetentionLikelihood(Evidence):
         leaders = confident_leaders(standings, self.injections, given) if self.adds_leaders else []
         if leaders:
             role = "join your anchors" if given else "stand in for anchors"
-            say(f"confident leaders ({len(leaders)}) {role}, each for the other features")
+            say(f"the likeliest leaders ({len(leaders)}) {role}, each for the other features")
         elif not given:
             say("there are no anchors, so times are predicted from the method alone")
         rows, anchors = as_anchors([*given, *leaders])
