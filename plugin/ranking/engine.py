@@ -16,6 +16,7 @@ from elute.ranking.weighing import weigh
 # In the order of weighing. Plugins come between the two: the last build on what the others find.
 _OWN_EVIDENCE, _RUN_EVIDENCE = ("score", "spectrum", "precursor", "ionisation", "library"), ("coelution", "retention")
 BUILT_IN = (*_OWN_EVIDENCE, *_RUN_EVIDENCE)
+_FEW_LISTED = 0.5
 
 
 def chosen_evidence(added: Sequence[str], without: Sequence[str]) -> list[str]:
@@ -41,6 +42,8 @@ def rank(task: Task, names: Sequence[str], known: Table | None) -> Ranking:
         structures = measurements.structures
         if unusable := int((~structures.usable).sum()):
             notes.say(f"{unusable:,} of {len(structures):,} candidates have no usable structure; see their status")
+        if verdict.listed_share < _FEW_LISTED:
+            notes.say(f"only about {verdict.listed_share:.0%} of the lists seem to hold their answer")
         table = candidate_table(verdict, names, answers.among(structures) if answers else None)
     fitted = {f"{name} {key}": float(x) for name, one in verdict.findings.items() for key, x in one.fitted.items()}
     fitted["listed_share"] = verdict.listed_share

@@ -8,8 +8,11 @@ from elute.arrays import Floats
 from elute.ranking.lists import Lists
 from elute.ranking.records import Finding
 
-_EXPECTED_LISTED = 0.9
-# How many features that prior is worth. It grows with the run, because a noisy instrument makes all lists fit badly.
+# A list holds its answer, or a near miss at best, or nothing like it. The last kind shows most plainly, so a run full
+# of unknowns casts little doubt on a list that fits well. The lines were chosen on held-out lists of the three kinds.
+_EXPECTED_KINDS = np.array([0.9, 0.07, 0.03])
+_SLOPES, _OFFSETS = np.array([0, -1, -2]), np.array([0, 0, -0.5])  # from a list's support to each kind's log likelihood
+# How many features the expected shares are worth. It grows with the run, because a noisy instrument makes all lists fit badly.
 _PRIOR_FEATURES, _PRIOR_PER_FEATURE = 12, 0.1
 _ROUNDS = 30
 
@@ -33,9 +36,10 @@ def probabilities(findings: Iterable[Finding], total: Floats, lists: Lists) -> t
         support += lists.total(
             shares * np.nan_to_num(finding.log_ratio if finding.support is None else finding.support)
         )
-    ratio, has_rows, listed_share = np.exp(np.clip(support, -30, 30)), lists.sizes > 0, _EXPECTED_LISTED
+    likelihoods = np.exp(np.clip(support, -30, 30)[:, None] * _SLOPES + _OFFSETS)
+    has_rows, in_run = lists.sizes > 0, _EXPECTED_KINDS
     prior_features = _PRIOR_FEATURES + _PRIOR_PER_FEATURE * has_rows.sum()
     for _ in range(_ROUNDS):  # expectation-maximisation
-        listed = listed_share * ratio / (listed_share * ratio + 1 - listed_share)
-        listed_share = (listed[has_rows].sum() + _EXPECTED_LISTED * prior_features) / (has_rows.sum() + prior_features)
-    return shares * listed[lists.owner], float(listed_share)
+        kinds = likelihoods * in_run / (likelihoods @ in_run)[:, None]
+        in_run = (kinds[has_rows].sum(0) + _EXPECTED_KINDS * prior_features) / (has_rows.sum() + prior_features)
+    return shares * kinds[lists.owner, 0], float(in_run[0])

@@ -128,6 +128,14 @@ def test_lone_candidates_that_explain_no_peak_are_doubted(study):
     assert unexplained.elute_probability[:12].max() < 0.3 < 0.6 < unexplained.elute_probability[12:].min()
 
 
+def test_a_run_full_of_unknowns_leaves_a_good_fit_likely(simulate):
+    study = simulate(96)
+    foreign = [replace(one, mz=np.array([50.5, 61.5, 72.5, 83.5]), intensity=np.ones(4)) for one in study.spectra]
+    ranking = study.rerank(study.candidates[study.candidates.right], spectra=study.spectra[:12] + foreign[12:])
+    assert ranking.table.elute_probability[12:].max() < 0.1 < 0.7 < ranking.table.elute_probability[:12].min()
+    assert any("seem to hold their answer" in note for note in ranking.notes)
+
+
 def test_a_feature_without_a_spectrum_is_ranked_beside_the_others(study):
     table = study.rerank(spectra=study.spectra[1:]).table
     assert table.evidence_spectrum.isna().tolist() == (table.feature_id == "F0").tolist()
