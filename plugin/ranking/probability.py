@@ -12,7 +12,7 @@ from elute.ranking.records import Finding
 # of unknowns casts little doubt on a list that fits well. The lines were chosen on held-out lists of the three kinds.
 _EXPECTED_KINDS = np.array([0.9, 0.07, 0.03])
 _SLOPES, _OFFSETS = np.array([0, -1, -2]), np.array([0, 0, -0.5])  # from a list's support to each kind's log likelihood
-# How many features the expected shares are worth. It grows with the run, because a noisy instrument makes all lists fit badly.
+# How many features the expected shares are worth: more in a long run, as a noisy instrument makes all lists fit badly.
 _PRIOR_FEATURES, _PRIOR_PER_FEATURE = 12, 0.1
 _ROUNDS = 30
 

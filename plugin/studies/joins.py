@@ -37,9 +37,7 @@ def join(candidates: Candidates, features: list[Feature], spectra: list[Spectrum
             note = "" if spectra is None else "the spectrum that came with the candidates was used"
             features[at] = _with(feature, spectrum_features(brought), note)
     if spectra is not None and (bare := [feature.id for feature in features if not feature.spectra]):
-        say(
-            f"{len(bare)} of {len(features)} features were joined to no spectrum (id {_examples(bare)}); see their status"
-        )
+        say(f"{len(bare)} of {len(features)} features were joined to no spectrum (id {_examples(bare)})")
 
     listed = {feature.id for feature in unclaimed}
     unclaimed += spectrum_features([one for key, group in own.items() if key not in listed for one in group])
