@@ -4,12 +4,10 @@ A plugin is a module named under the `elute` entry point. It is imported at ever
 leave heavy imports to its providers' `load`.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Generic, TypeVar
+from typing import TYPE_CHECKING
 
 import pluggy
 
@@ -18,8 +16,6 @@ if TYPE_CHECKING:
 
 hookimpl = pluggy.HookimplMarker("elute")
 _hookspec = pluggy.HookspecMarker("elute")
-
-Provided = TypeVar("Provided", covariant=True)
 
 
 @dataclass(frozen=True)
@@ -31,7 +27,7 @@ class Setup:
 
 
 @dataclass(frozen=True)
-class Provider(Generic[Provided]):
+class Provider[Provided]:
     name: str
     summary: str
     load: Callable[[Setup], Provided]

@@ -1,7 +1,5 @@
 """What each kind of plugin must do. Predictors are given usable structures only, in batches."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Protocol

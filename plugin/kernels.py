@@ -4,14 +4,12 @@ import logging
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache, wraps
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import numba
 from numba.core.caching import FunctionCache, NullCache
 from numba.core.runtime import rtsys
 from numba.extending import overload
-
-Function = TypeVar("Function", bound=Callable[..., object])
 
 _OPTIONS = {"error_model": "numpy", "no_cfunc_wrapper": True}
 
@@ -42,7 +40,7 @@ class _NoCache(NullCache):  # type: ignore[misc]
         _explain_the_wait("to do that only once, set NUMBA_CACHE_DIR to a folder that you can write")
 
 
-def kernel(function: Function) -> Function:
+def kernel[Function: Callable[..., object]](function: Function) -> Function:
     """Compile `function` on first use, and keep the machine code on disk where a folder allows that."""
     compiled: Any = numba.njit(function, nogil=True, **_OPTIONS)
     try:

@@ -10,7 +10,7 @@ from contextlib import AbstractContextManager, closing, contextmanager
 from contextvars import Context
 from functools import lru_cache, partial
 from itertools import chain, islice
-from typing import Any, TypeAlias, TypeVar
+from typing import Any
 
 from threadpoolctl import ThreadpoolController
 
@@ -19,16 +19,13 @@ from elute.errors import InputError
 from elute.options.groups import ParallelOptions
 from elute.processes import Start, worker_processes
 
-Chunk = TypeVar("Chunk")
-Result = TypeVar("Result")
-
-Total: TypeAlias = int | Callable[[], int | None] | None  # a call is made only if a bar is shown
+type Total = int | Callable[[], int | None] | None  # a call is made only if a bar is shown
 
 _CONNECT_SECONDS = 10
 _CHUNKS_A_WORKER = 3  # under way at once
 
 
-def map_chunks(
+def map_chunks[Chunk, Result](
     function: Callable[[Chunk], Result],
     chunks: Iterable[Chunk],
     options: ParallelOptions,
@@ -62,8 +59,7 @@ def _local_jobs(options: ParallelOptions) -> int:
     # CUDA does not survive a fork, and a daemon may have no children.
     if options.device != "cpu" or multiprocessing.current_process().daemon:
         return 1
-    cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count()
-    return options.jobs or cores or 1
+    return options.jobs or os.process_cpu_count() or 1
 
 
 @lru_cache(maxsize=1)
@@ -78,12 +74,12 @@ def one_thread() -> AbstractContextManager[object]:
     return limit
 
 
-def _here(function: Callable[[Chunk], Result], chunk: Chunk) -> Result:
+def _here[Chunk, Result](function: Callable[[Chunk], Result], chunk: Chunk) -> Result:
     with one_thread():
         return function(chunk)
 
 
-def _elsewhere(function: Callable[[Chunk], Result], chunk: Chunk) -> tuple[Result, list[str]]:
+def _elsewhere[Chunk, Result](function: Callable[[Chunk], Result], chunk: Chunk) -> tuple[Result, list[str]]:
     def listened() -> tuple[Result, list[str]]:
         with notes.listening() as said:
             return _here(function, chunk), said
@@ -108,7 +104,7 @@ def _in_order(start: Start, chunks: Iterator[Any], window: Callable[[], int]) ->
     yield from finish(0)
 
 
-def _on_cores(function: Callable[[Any], Any], chunks: Iterator[Any], jobs: int) -> Generator[Any, None, None]:
+def _on_cores(function: Callable[[Any], Any], chunks: Iterator[Any], jobs: int) -> Generator[Any]:
     """The first chunk is computed here, so that models are loaded and kernels compiled once, not in every worker."""
     here = partial(_here, function)
     yield from map(here, islice(chunks, 1))
@@ -120,7 +116,7 @@ def _on_cores(function: Callable[[Any], Any], chunks: Iterator[Any], jobs: int) 
         yield from _in_order(start, chain(ahead, chunks), lambda: _CHUNKS_A_WORKER * len(ahead))
 
 
-def _on_cluster(function: Callable[[Any], Any], chunks: Iterator[Any], address: str) -> Generator[Any, None, None]:
+def _on_cluster(function: Callable[[Any], Any], chunks: Iterator[Any], address: str) -> Generator[Any]:
     try:
         import distributed
     except ImportError:
@@ -128,7 +124,7 @@ def _on_cluster(function: Callable[[Any], Any], chunks: Iterator[Any], address: 
     dask: Any = distributed
     try:
         client = dask.Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
-    except (OSError, ValueError):
+    except OSError, ValueError:
         raise InputError(f"no Dask scheduler answers at {address}") from None
 
     def window() -> int:

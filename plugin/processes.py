@@ -17,11 +17,11 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager, suppress
 from queue import SimpleQueue
-from typing import Any, TypeAlias
+from typing import Any
 
 from elute.errors import InputError
 
-Start: TypeAlias = Callable[[Any], Callable[[], Any]]  # takes an argument, and gives the call that waits for its result
+type Start = Callable[[Any], Callable[[], Any]]  # takes an argument, and gives the call that waits for its result
 
 
 @contextmanager
@@ -60,7 +60,7 @@ def _ask(free: SimpleQueue[Any], pickled_argument: bytes) -> object:
     try:
         pipe.send_bytes(pickled_argument)
         result, error = pipe.recv()
-    except (EOFError, OSError):
+    except EOFError, OSError:
         unguarded = ", or, in a script, put the call under `if __name__ == '__main__':`" * (sys.platform != "linux")
         raise ChildProcessError(f"a worker died, perhaps for lack of memory; try fewer --jobs{unguarded}") from None
     finally:

@@ -1,10 +1,8 @@
 """Finds the installed plugins, and loads each provider once in a process."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, field
 from functools import cache
-from typing import TYPE_CHECKING, Generic, TypeVar, cast
+from typing import TYPE_CHECKING, cast
 
 import pluggy
 
@@ -14,8 +12,6 @@ from elute.hooks import Provider, Setup
 
 if TYPE_CHECKING:
     from elute import interfaces
-
-Provided = TypeVar("Provided")
 
 
 @cache
@@ -28,7 +24,7 @@ def manager() -> pluggy.PluginManager:
 
 
 @dataclass(frozen=True)
-class Kind(Generic[Provided]):
+class Kind[Provided]:
     """One kind of plugin, and the hook that offers it."""
 
     label: str
@@ -47,7 +43,7 @@ class Kind(Generic[Provided]):
 
 
 @dataclass(frozen=True)
-class Choice(Generic[Provided]):
+class Choice[Provided]:
     """A provider chosen by name. It is small, so it travels to workers in place of the loaded model."""
 
     kind: Kind[Provided]

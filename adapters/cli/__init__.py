@@ -54,7 +54,7 @@ def _run(entry: Entry, options: object) -> None:
 def _aligned(table: dict[str, list[Any]]) -> str:
     rows = [[str(cell) for cell in row] for row in (table["columns"], *table["data"])]
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    return "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)
+    return "\n".join("  ".join(map(str.ljust, row, widths, strict=True)).rstrip() for row in rows)
 
 
 @contextmanager

@@ -4,7 +4,7 @@ import inspect
 import math
 from collections.abc import Callable
 from itertools import compress
-from typing import Any, TypeVar
+from typing import Any
 
 import matchms
 import numpy as np
@@ -14,10 +14,8 @@ from elute.adapters.matchms.retention import OPTIONS, agreement, predictor_for
 from elute.adapters.matchms.versions import COLLECTIONS
 from elute.errors import InputError
 
-Filter = TypeVar("Filter", bound=Callable[..., Any])
 
-
-def _with_retention_options(function: Filter) -> Filter:
+def _with_retention_options[Filter: Callable[..., Any]](function: Filter) -> Filter:
     """matchms reads a filter's signature, and refuses `**options` there."""
     own = [one for one in inspect.signature(function).parameters.values() if one.kind is not one.VAR_KEYWORD]
     shared = [inspect.Parameter(one.name, inspect.Parameter.KEYWORD_ONLY, default=one.default) for one in OPTIONS]

@@ -84,7 +84,7 @@ def _value(one: Described, text: str) -> object:
         one.check(value)
     except InputError as error:
         raise ToppError(Exit.ILLEGAL_PARAMETERS, str(error)) from None
-    except (KeyError, ValueError):
+    except KeyError, ValueError:
         wanted = {"bool": "true or false", "int": "a whole number"}.get(one.type, "a number")
         raise ToppError(Exit.ILLEGAL_PARAMETERS, f"-{one.name} should be {wanted}, not {text!r}") from None
     return value

@@ -63,7 +63,7 @@ def _identification(element: Any, hits: list[Any]) -> Any:
     return identification
 
 
-def _values(column: "pd.Series[Any] | list[str]") -> list[Any]:
+def _values(column: pd.Series[Any] | list[str]) -> list[Any]:
     """As a UserParam takes them; None where there is nothing to write."""
 
     def value(cell: object) -> object:

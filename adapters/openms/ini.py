@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import TypeAlias
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element, SubElement
 
@@ -11,7 +10,7 @@ from elute.adapters.hosting import DOIS
 from elute.adapters.openms.nodes import CATEGORY, Node
 from elute.options.schema import Described
 
-Texts: TypeAlias = dict[str, list[str]]  # by parameter, its values as they were written
+type Texts = dict[str, list[str]]  # by parameter, its values as they were written
 
 _TYPES = {"input": "input-file", "output": "output-file", "str": "string", "float": "double"}
 

@@ -21,7 +21,7 @@ from elute.records.studies import Candidates
 
 _SECONDS = "retention_time_in_seconds"
 _SIRIUS_SCORE = "opt_global_CSI:FingerID:score"
-Sections = dict[str, list[list[str]]]
+type Sections = dict[str, list[list[str]]]
 
 
 class MzTabReader:

@@ -1,7 +1,5 @@
 """Registers the candidate readers."""
 
-from __future__ import annotations
-
 from importlib import import_module
 from typing import TYPE_CHECKING
 

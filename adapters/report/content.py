@@ -4,13 +4,13 @@ import base64
 import gzip
 import json
 from collections.abc import Iterable, Mapping
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-Json: TypeAlias = dict[str, Any]
+type Json = dict[str, Any]
 
 
 class Content(NamedTuple):

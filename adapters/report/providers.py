@@ -1,7 +1,5 @@
 """Registers the HTML report."""
 
-from __future__ import annotations
-
 from typing import TYPE_CHECKING
 
 from elute.hooks import Provider, Setup, hookimpl

@@ -91,7 +91,7 @@ def _drift(experiment: Experiment, order: Floats) -> Artefact:
         name = "" if batches is None else f"{batches.names[codes[rows[0]]]}, "
         for injection in np.quantile(seen, np.linspace(0, 1, DRIFT_POINTS), method="nearest"):
             examples[f"{name}injection {injection:.12g}"] = int(rows[np.argmax(order[rows] == injection)])
-    features = [common[:, :1], common[:, 1:]]
+    features: list[Floats] = [common[:, :1], common[:, 1:]]
     if 1 < len(runs) <= MOST_DRIFTING_BATCHES:
         own = _at(np.eye(len(runs)), run_of)[:, :, None]
         features += [(own * shapes[:, None]).reshape(len(order), -1) for shapes in features]

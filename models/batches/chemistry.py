@@ -81,7 +81,7 @@ def _curved(properties: Floats) -> Floats:
     knots = np.stack(np.meshgrid(*[np.linspace(-3, 3, 5)] * 2), axis=-1).reshape(-1, 2)
 
     def covariance(points: Floats) -> Floats:
-        return np.exp(-((points[:, None] - knots) ** 2).sum(axis=2) / 8)  # type: ignore[no-any-return]
+        return np.exp(-((points[:, None] - knots) ** 2).sum(axis=2) / 8)
 
     return covariance(properties) @ kernel_basis(covariance(knots), 1e-3)
 

@@ -65,7 +65,7 @@ class _Column:
     evidence: dict[str, float]
 
     @classmethod
-    def start(cls, experiment: Experiment, at: int, parts: list[Part], labels: list[Ints]) -> "_Column | None":
+    def start(cls, experiment: Experiment, at: int, parts: list[Part], labels: list[Ints]) -> _Column | None:
         low, high = experiment.readouts.low[:, at], experiment.readouts.high[:, at]
         known = ~np.isnan(low)
         low, high = low[known], high[known]

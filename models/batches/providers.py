@@ -1,7 +1,5 @@
 """Registers the built-in batch model."""
 
-from __future__ import annotations
-
 from typing import TYPE_CHECKING
 
 from elute.hooks import Provider, Setup, hookimpl

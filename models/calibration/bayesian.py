@@ -91,7 +91,7 @@ class BayesianCalibrator:
             raise InputError(f"{lack}, so at least {_FEWEST_WITHOUT_PHYSICS} anchors are needed")
         latest_min = float(rt_min.max(initial=0))
         if not method.gradient:  # then the dead time too is mostly a guess
-            method = replace(method, dead_time_min=min(method.dead_time_min, max(0.9 * rt_min.min(), 0.01)))
+            method = replace(method, dead_time_min=min(method.dead_time_min, max(0.9 * float(rt_min.min()), 0.01)))
         programme, dead_time_min = Programme.of(method, latest_min), method.dead_time_min
         usual_dwell_min = dwell_time_min(method)
         prior = self.priors[method.mode]

@@ -49,7 +49,7 @@ def _median_regression(roi: Floats, rt_min: Floats) -> _Curve:
             fits.append((errors_min.sum(), coefficients))
             if len(kept) == 3:
                 break
-    return _Curve(low, width, min(fits, key=lambda fit: fit[0])[1])
+    return _Curve(float(low), width, min(fits, key=lambda fit: fit[0])[1])
 
 
 @dataclass(frozen=True, eq=False)

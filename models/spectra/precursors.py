@@ -45,7 +45,7 @@ class Precursors(NamedTuple):
     @property
     def are_possible(self) -> Array:
         """False where the molecule lacks what its adduct removes."""
-        return np.minimum(self.formulas, self.cores).min(axis=1) >= 0  # type: ignore[no-any-return]
+        return np.minimum(self.formulas, self.cores).min(axis=1) >= 0
 
 
 @lru_cache(maxsize=1024)

@@ -15,7 +15,7 @@ from elute.chem.structures import Structures
 BUCKET_SIZES = (16, 22, 30, 42, 64, MOST_ATOMS)
 _ROWS_AT_ONCE = 256
 
-Inputs = dict[str, Tensor]
+type Inputs = dict[str, Tensor]
 
 
 @dataclass(frozen=True, eq=False)

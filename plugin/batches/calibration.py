@@ -1,7 +1,5 @@
 """Any calibrator, made aware of batches and drift. Ordinary runs import this, so it stays light."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass

@@ -50,12 +50,12 @@ def numbered_times(texts: list[str]) -> list[str]:
     try:
         times = {text: datetime.fromisoformat(text) for text in set(texts) if not is_missing(text)}
         place = {time: str(at) for at, time in enumerate(sorted(set(times.values())), 1)}
-    except (ValueError, TypeError):
+    except ValueError, TypeError:
         return texts
     return [place[times[text]] if text in times else "" for text in texts]
 
 
-def injections_in(frame: "pd.DataFrame") -> list[Injection]:
+def injections_in(frame: pd.DataFrame) -> list[Injection]:
     """As `read_injections`, without reading the other columns."""
     wanted = [role_of(str(header)) in ("batch", "injection_order") for header in frame.columns]
     return read_injections(Table.from_frame(frame.loc[:, wanted])) or [Injection()] * len(frame)
@@ -66,4 +66,4 @@ def read_injections(table: Table) -> list[Injection]:
     # Among compounds, a bare "order" is that of elution, or a taxon.
     has_order = "injection_order" in table.chosen or squeezed(table.header("injection_order") or "order") != "order"
     orders = table.numbers("injection_order").values.tolist() if has_order else [float("nan")] * len(table)
-    return list(map(Injection, label_texts(table.texts("batch")), orders))
+    return list(map(Injection, label_texts(table.texts("batch")), orders, strict=True))

@@ -1,7 +1,5 @@
 """The result of `batch-effects`: numbers for pictures, and tables for people."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -112,7 +110,9 @@ class BatchEffects:
         added: dict[str, Any] = {}
         if (layout := self.fit.layout) and layout.name:
             added["plate"] = np.array([*layout.plates.names, ""], object)[layout.plates.codes[places]]
-            added["well"] = list(map(well_name, layout.row[places].tolist(), layout.column[places].tolist()))
+            added["well"] = list(
+                map(well_name, layout.row[places].tolist(), layout.column[places].tolist(), strict=True)
+            )
         if reading.readout_of is None and len(self.readouts) > 1:
             added |= self._wide_columns(places)
         else:

@@ -51,7 +51,7 @@ class Adduct:
         """The ion's element counts; one is negative if the molecule lacks what the adduct removes."""
         return self.molecules * molecule + np.array(self.change, molecule.dtype)
 
-    def for_charge(self, own_charge: int) -> "Adduct":
+    def for_charge(self, own_charge: int) -> Adduct:
         """The same ion for a structure that is charged already, and so needs that many protons fewer.
 
         SIRIUS labels a permanent cation [M+H]+, meaning the ion itself: that gives [M]+.

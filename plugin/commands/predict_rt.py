@@ -1,7 +1,5 @@
 """`predict-rt`."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator
 from functools import partial
 from itertools import tee
@@ -52,5 +50,5 @@ def retention_columns(timer: Timer, chunk: tuple[list[str], list[Injection] | No
         "rt_pred": times.median_min.round(3),
         "rt_low": times.low_min.round(3),
         "rt_high": times.high_min.round(3),
-        "status": list(map(notes.status, structures.remarks, times.remarks)),
+        "status": list(map(notes.status, structures.remarks, times.remarks, strict=True)),
     }

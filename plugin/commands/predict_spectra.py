@@ -1,14 +1,12 @@
 """`predict-spectra`."""
 
-from __future__ import annotations
-
 import json
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import pairwise, tee
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, NamedTuple
 
 import elute
 from elute.commands.rows import Rows, as_frame, written
@@ -33,7 +31,6 @@ from elute.retention.timing import Retention, chosen_retention
 if TYPE_CHECKING:
     import pandas as pd
 
-Result = TypeVar("Result")
 
 _CHUNK_ROWS = 250
 
@@ -96,7 +93,7 @@ def _request(table: Table, first_row: int, defaults: Defaults) -> Request:
     return Request(first_row, row_names(table, first_row), table.structures(), defaults.for_rows(table))
 
 
-def _mapped(
+def _mapped[Result](
     function: Callable[[Request], Result], options: PredictSpectraOptions, requests: Iterable[Request]
 ) -> Iterator[Result]:
     total = partial(likely_rows, options.structures)

@@ -1,7 +1,5 @@
 """Results that are the user's own rows with columns added."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import nullcontext
 from itertools import chain

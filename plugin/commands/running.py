@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any, Generic, ParamSpec, TypeVar, cast
+from typing import Any, cast
 
 from elute import notes, registry
 from elute.errors import InputError
@@ -17,16 +17,11 @@ from elute.options.groups import ParallelOptions, ReportOptions
 from elute.options.schema import Described, describe
 from elute.records.runs import Run
 
-Arguments = ParamSpec("Arguments")
-Options = TypeVar("Options")
-Result = TypeVar("Result")
-Piece = TypeVar("Piece")
-
 _REPORTED_PACKAGES = ("elute", "numpy", "onnxruntime", "rdkit")
 
 
 @dataclass
-class Command(Generic[Arguments, Result]):
+class Command[**Arguments, Result]:
     """A command. Calling it takes the arguments of its options' class."""
 
     name: str
@@ -49,7 +44,7 @@ class Command(Generic[Arguments, Result]):
         """Run for the files alone, so that a command that streams keeps nothing in memory."""
         self._checked(self.for_files, options)
 
-    def _checked(self, function: Callable[[Any], Piece], options: object) -> Piece:
+    def _checked[Piece](self, function: Callable[[Any], Piece], options: object) -> Piece:
         given = {one: getattr(options, one.name) for one in describe(type(options))}
         for one, value in given.items():
             one.check(value)
@@ -65,14 +60,14 @@ class Command(Generic[Arguments, Result]):
         return result
 
 
-def command(
+def command[**Arguments, Options, Result](
     options: Callable[Arguments, Options],
 ) -> Callable[[Callable[[Options], Result]], Command[Arguments, Result]]:
     """Decorates a function of `options` that writes the command's files and returns its result."""
     return lambda function: Command(function.__name__.replace("_", "-"), options, function, function)
 
 
-def streaming_command(
+def streaming_command[**Arguments, Options, Piece, Result](
     options: Callable[Arguments, Options], collect: Callable[[Options, Iterable[Piece]], Result]
 ) -> Callable[[Callable[[Options], Iterator[Piece]]], Command[Arguments, Result]]:
     """Decorates a generator that writes each piece of its result as it goes. `collect` joins the pieces."""

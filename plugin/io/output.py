@@ -1,7 +1,5 @@
 """Writes files whole or not at all, and tables in the format that their name says."""
 
-from __future__ import annotations
-
 import gzip
 import io
 import os
@@ -11,7 +9,7 @@ import stat
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import IO, TYPE_CHECKING, Any, TypeAlias
+from typing import IO, TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -23,8 +21,8 @@ from elute.notes import say
 if TYPE_CHECKING:
     import pandas as pd
 
-Inputs: TypeAlias = Iterable[Path | None]
-WriteColumns: TypeAlias = Callable[[Sequence[Iterable[Any]]], None]
+type Inputs = Iterable[Path | None]
+type WriteColumns = Callable[[Sequence[Iterable[Any]]], None]
 
 MOST_SHEET_ROWS = 1_048_576
 MOST_SHEET_CELL_CHARACTERS = 32_767

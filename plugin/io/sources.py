@@ -1,7 +1,5 @@
 """Inputs as the commands take them: a file, or the same thing in memory."""
 
-from __future__ import annotations
-
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from itertools import chain
 from os import PathLike

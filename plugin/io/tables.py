@@ -1,7 +1,5 @@
 """Users' tables, whatever their format. Every cell stays the text that the user wrote."""
 
-from __future__ import annotations
-
 import difflib
 import re
 from collections import Counter
@@ -168,7 +166,7 @@ class Table:
         header, texts = self.header(role) or role, self.texts(role)
         unit = unit or time_unit(spelling_and_unit(header)[1])
         if not unit and (beside := next(filter(self.header, _TIME_UNIT_HEADERS), None)):
-            texts = list(map(with_time_unit, texts, self.texts(beside)))
+            texts = list(map(with_time_unit, texts, self.texts(beside), strict=True))
         return parse_minutes(texts, unit, header, self.source, option)
 
 
@@ -196,7 +194,7 @@ def read_chunks(path: Path, columns: Mapping[str, str] | None = None, rows: int 
     below = next(filter(any, body), [])
     if any(map(str.strip, below)) and all(_UNIT.fullmatch(cell.strip()) for cell in below):
         say(f"{path}: the row of units was joined to the header")
-        headers, below = list(map(_with_unit, headers, chain(below, repeat("")))), []
+        headers, below = list(map(_with_unit, headers, chain(below, repeat("")), strict=False)), []
     return _chunks(str(path), unguarded(headers), chain([below], body), chosen, rows)
 
 

@@ -8,12 +8,10 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import chain, tee
 from pathlib import Path
-from typing import BinaryIO, TypeVar
+from typing import BinaryIO
 
 from elute.errors import InputError
 from elute.notes import say
-
-Chunk = TypeVar("Chunk")
 
 _FRAME = struct.Struct("<16sII")  # what the chunk was made from, its length, and its checksum
 
@@ -23,7 +21,7 @@ class Journal:
     file: BinaryIO
     settings: str  # all that a chunk's result depends on, other than the chunk
 
-    def results(
+    def results[Chunk](
         self, chunks: Iterable[Chunk], compute: Callable[[Iterator[Chunk]], Iterable[bytes]]
     ) -> Iterator[bytes]:
         """Each chunk's result: from the journal for as long as that agrees with the input, and then computed."""

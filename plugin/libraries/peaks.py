@@ -27,7 +27,7 @@ class Peaks(NamedTuple):
     source: Ints  # its row of the formulas
     isotope: Ints
 
-    def take(self, at: Ints) -> "Peaks":
+    def take(self, at: Ints) -> Peaks:
         return Peaks(self.record[at], self.mz[at], self.intensity[at], self.source[at], self.isotope[at])
 
 

@@ -1,7 +1,5 @@
 """Registers the built-in library writers."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from functools import partial
 from typing import TYPE_CHECKING

@@ -3,13 +3,13 @@
 import math
 import re
 from collections.abc import Iterable, Iterator, Mapping
-from typing import Any, TypeAlias
+from typing import Any
 
 from elute.io.formula_guard import guarded
 from elute.io.output import cell_texts
 
 NULL = "null"
-Columns: TypeAlias = dict[str, list[str]]
+type Columns = dict[str, list[str]]
 
 _BREAKS = re.compile(r"[\t\r\n]+")
 

@@ -1,7 +1,5 @@
 """Every command: its name, its options, and the module that runs it."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from importlib import import_module
 from typing import TYPE_CHECKING, Any, cast

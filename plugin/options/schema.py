@@ -7,12 +7,13 @@ position are the command's arguments. Groups of options are shared by inheritanc
 import dataclasses
 from collections.abc import Sequence
 from dataclasses import dataclass
-from types import NoneType, UnionType
-from typing import Any, Literal, Union, get_args, get_origin, get_type_hints
+from inspect import get_annotations
+from types import NoneType
+from typing import Any, Literal, TypeAliasType, Union, get_args, get_origin, get_type_hints
 
 from elute.errors import InputError
 
-ValueType = Literal["input", "output", "str", "int", "float", "bool"]
+type ValueType = Literal["input", "output", "str", "int", "float", "bool"]
 
 
 @dataclass(frozen=True)
@@ -72,7 +73,7 @@ class Described:
 def describe(options: type) -> tuple[Described, ...]:
     """The options of a command: its arguments, its own options, then those of each group that it inherits."""
     hints, classes = get_type_hints(options, include_extras=True), options.__mro__
-    owners = {name: owner for owner in reversed(classes) for name in vars(owner).get("__annotations__", ())}
+    owners = {name: owner for owner in reversed(classes) for name in get_annotations(owner)}
     fields = sorted(dataclasses.fields(options), key=lambda f: (f.kw_only is True, classes.index(owners[f.name])))
     return tuple(_described(field, hints[field.name], vars(owners[field.name]).get("heading", "")) for field in fields)
 
@@ -99,8 +100,11 @@ def _described(field: dataclasses.Field[Any], hint: object, group: str) -> Descr
 
 
 def _alternatives(annotation: object) -> list[object]:
-    is_union = get_origin(annotation) in (Union, UnionType)
-    return [kind for kind in (get_args(annotation) if is_union else [annotation]) if kind is not NoneType]
+    if isinstance(annotation, TypeAliasType):
+        return _alternatives(annotation.__value__)
+    if get_origin(annotation) is Union:
+        return [kind for member in get_args(annotation) for kind in _alternatives(member)]
+    return [] if annotation is NoneType else [annotation]
 
 
 def _is_list(kind: object) -> bool:

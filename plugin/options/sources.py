@@ -2,11 +2,11 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from os import PathLike
-from typing import TYPE_CHECKING, Literal, TypeAlias
+from typing import TYPE_CHECKING, Literal
 
-FilePath: TypeAlias = str | PathLike[str]
-ColumnRoles: TypeAlias = Sequence[str] | Mapping[str, str]  # "role=header" texts, or headers by role
-RtUnit: TypeAlias = Literal["min", "s"] | None
+type FilePath = str | PathLike[str]
+type ColumnRoles = Sequence[str] | Mapping[str, str]  # "role=header" texts, or headers by role
+type RtUnit = Literal["min", "s"] | None
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -14,10 +14,10 @@ if TYPE_CHECKING:
     from elute.records.methods import Method
     from elute.records.spectra import Spectrum
 
-    TableSource: TypeAlias = FilePath | pd.DataFrame
-    StructuresSource: TypeAlias = TableSource | Collection[str]
-    SpectraSource: TypeAlias = FilePath | Sequence[Spectrum]
-    MethodSource: TypeAlias = FilePath | Mapping[str, object] | Method
+    type TableSource = FilePath | pd.DataFrame
+    type StructuresSource = TableSource | Collection[str]
+    type SpectraSource = FilePath | Sequence[Spectrum]
+    type MethodSource = FilePath | Mapping[str, object] | Method
 else:  # `elute --help` cannot wait for pandas
     TableSource = StructuresSource = SpectraSource = MethodSource = FilePath
 

@@ -110,7 +110,7 @@ def _connect(
         with atomic_path(index) as hidden, closing(sqlite3.connect(hidden)) as copy:
             connection.backup(copy)
         say(f"{source} is now indexed, in {index}")
-    except (OSError, InputError, sqlite3.Error):
+    except OSError, InputError, sqlite3.Error:
         say(f"the index of {source} cannot be kept in {index.parent}; name a writable place with --index-folder")
     return connection
 

@@ -1,11 +1,9 @@
 """What a kind of evidence is given, and what it gives back."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -20,7 +18,7 @@ if TYPE_CHECKING:
     from elute.records.studies import Feature, Study
 
 # Arrays by name, each with a first axis of candidates: floats, or objects such as texts.
-Measured: TypeAlias = Mapping[str, Array]
+type Measured = Mapping[str, Array]
 
 
 @dataclass(frozen=True, eq=False)

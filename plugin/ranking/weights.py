@@ -36,7 +36,7 @@ class Weights:
                 raise ValueError(path)
             parts = (part.name for part in fields(cls) if part.name != "fitted_on")
             weights = {part: {term: float(stored[part][term]) for term in shipped[part]} for part in parts}
-        except (ValueError, KeyError, TypeError, AttributeError):
+        except ValueError, KeyError, TypeError, AttributeError:
             raise InputError(
                 f"{path} holds no ranking weights of format {FORMAT_VERSION}; leave out --weights, or fit them again"
             ) from None

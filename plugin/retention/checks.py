@@ -39,10 +39,8 @@ def check_anchors(
     if agreement < 0.15:
         say(f"the anchors hardly follow the expected order (rank correlation {agreement:.2f}): {_DOUBT}")
     elif without_anchors is not None:
-        early, late = (
-            (anchors.rt_min < without_anchors.low_min).sum(),
-            (anchors.rt_min > without_anchors.high_min).sum(),
-        )
+        early = int((anchors.rt_min < without_anchors.low_min).sum())
+        late = int((anchors.rt_min > without_anchors.high_min).sum())
         if max(early, late) > 0.6 * count:
             side = "earlier" if early > late else "later"
             say(f"{max(early, late)} of {count} anchors elute much {side} than the gradient suggests: {_DOUBT}")

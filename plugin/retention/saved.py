@@ -58,7 +58,7 @@ def read_calibration(path: Path) -> SavedCalibration:
         return SavedCalibration(method, list(map(_anchor, content["anchors"])), str(content["calibrator"]))
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
-    except (ValueError, KeyError, TypeError, RecursionError):
+    except ValueError, KeyError, TypeError, RecursionError:
         raise InputError(f"{path} is not a file from `elute calibrate`, or is damaged") from None
 
 

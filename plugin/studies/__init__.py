@@ -5,7 +5,6 @@ from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
-from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -23,7 +22,7 @@ from elute.studies.joins import join
 
 __all__ = ["features_of", "load_study", "read_candidates"]
 
-PathOrText: TypeAlias = str | PathLike[str]
+type PathOrText = str | PathLike[str]
 PLAIN_READER = "table"
 
 

@@ -79,7 +79,7 @@ class RetentionObjective(Objective):
         self.column_habits = nn.Parameter(torch.zeros(len(self.column_names), COLUMN_CODE))
         self.auxiliary_conditions = nn.Parameter(torch.zeros(len(systems), CONDITION_WIDTH))
         self.system_effects = nn.Parameter(torch.zeros(len(systems), TRAITS))
-        self.laboratory_effects = nn.Parameter(torch.zeros(laboratories.max() + 1, TRAITS))
+        self.laboratory_effects = nn.Parameter(torch.zeros(int(laboratories.max()) + 1, TRAITS))
         self.warps = nn.Parameter(torch.zeros(seen.knots.shape))  # an offset, then each segment's log stretch
         self.noise = nn.Parameter(torch.zeros(len(systems), 1))
         self.to(next(iter(buckets.values())).rows.device)
@@ -161,7 +161,7 @@ class RetentionObjective(Objective):
         return bounds + (within * extra[..., None, :]).sum(-1) + offset, cost
 
     @torch.no_grad()
-    def learn_from(self, teachers: Sequence["RetentionObjective"]) -> None:
+    def learn_from(self, teachers: Sequence[RetentionObjective]) -> None:
         """Have the teachers predict every structure under methods drawn from the data."""
         buckets = {}
         for size, bucket in self.sampler.buckets.items():

@@ -25,4 +25,4 @@ def disagreeing(laboratories: Sequence[str], rows: Sequence[Ints], times: Sequen
         pairs = [(rank, np.median(theirs)) for rank, theirs in zip(own_ranks, others, strict=True) if theirs]
         return len(pairs) >= _FEWEST_SHARED and bool(np.corrcoef(np.transpose(pairs))[0, 1] < _LEAST_CORRELATION)
 
-    return list(map(disagrees, laboratories, rows, ranks))
+    return list(map(disagrees, laboratories, rows, ranks, strict=True))

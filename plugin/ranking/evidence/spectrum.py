@@ -107,7 +107,7 @@ class SpectrumLikelihood(Evidence):
             if peaks and batch.ions[row].adduct and not batch.structures.labelled[row]
         }
 
-    def fitted_to(self, pilot: Batch) -> "SpectrumLikelihood":
+    def fitted_to(self, pilot: Batch) -> SpectrumLikelihood:
         """With the mass error that these candidates' features show."""
         scorable = self._scorable(pilot)
         if not scorable:

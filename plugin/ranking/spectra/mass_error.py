@@ -58,10 +58,12 @@ def fit_mass_error(examples: Sequence[tuple[Peaks, Floats, Floats]]) -> MassErro
     for width in _STARTS_PPM:
         # Expectation-maximisation: a peak is a predicted one, another formula of its nominal mass, or noise.
         offsets, shares = np.zeros(2), np.full(3, 1 / 3)
-        near = np.bincount(owner, chance * _normal(error_da, _DEFECT_DA))
+        same_nominal = np.bincount(owner, chance * _normal(error_da, _DEFECT_DA))
         for _ in range(_ROUNDS):
             exact = shares[0] * chance * _normal((error_ppm - design @ offsets) * one_ppm, width * one_ppm)
-            parts = np.stack([np.bincount(owner, exact), shares[1] * near, np.full(len(near), shares[2])])
+            parts = np.stack(
+                [np.bincount(owner, exact), shares[1] * same_nominal, np.full(len(same_nominal), shares[2])]
+            )
             total = parts.sum(0)
             weight, shares = exact / total[owner], ((parts / total).sum(1) + 1) / (len(total) + 3)
             weighted = design.T * weight
