@@ -176,3 +176,12 @@ def test_a_command_needs_no_network_no_writable_home_and_no_slow_import(argument
     assert run.returncode == 0, run.stderr
     assert out.read_bytes() == expected
     assert not {"torch", "matchms", "pyopenms", *unneeded} & set(run.stdout.split())
+
+
+def test_onnx_runtime_starts_no_telemetry():
+    """Its uploader is native code, which an audit hook cannot see; but it first leaves a device id in the home."""
+    home = Path("home").resolve()
+    home.mkdir()
+    command = [sys.executable, "-c", f"import elute; elute.predict_rt([{DEET!r}], method={str(METHOD)!r})"]
+    subprocess.run(command, env={"HOME": str(home)}, check=True, capture_output=True)
+    assert not list(home.rglob("*onnxruntime*"))
