@@ -12,6 +12,9 @@ import numpy as np
 from elute.arrays import Floats, Ints
 from elute.chem.fingerprints import tanimoto
 
+_NEARLY_ALL = 1 - 1e-7
+_STRIP = 128
+
 
 def structure_kernel(first: Ints, second: Ints) -> Floats:
     """[row of first, row of second]: the correlation of structures, from their `Structures.fingerprints`."""
@@ -30,6 +33,18 @@ def kernel_basis(covariance: Floats, tolerance: float = 1e-6) -> Floats:
     return basis
 
 
+def _inverse_of_lower(lower: Floats) -> Floats:
+    """By blocks, with an eighth of the work of NumPy's general inverse. Importing SciPy's would slow the start."""
+    inverse = np.zeros_like(lower)
+    for start in range(0, len(lower), _STRIP):
+        own, before = slice(start, start + _STRIP), slice(start)
+        inverse[own, own] = np.linalg.inv(lower[own, own])
+        scaled = -inverse[own, own] @ lower[own, before]
+        for left in range(0, start, _STRIP):
+            inverse[own, left : left + _STRIP] = scaled[:, left:] @ inverse[left:start, left : left + _STRIP]
+    return inverse
+
+
 @dataclass(frozen=True, eq=False)
 class Regression:
     """A zero-mean Gaussian, given a noisy value at each of its points. Variances leave out the noise."""
@@ -45,36 +60,40 @@ class Regression:
     @cached_property
     def _factor(self) -> Floats:
         # Scaled by the precisions, it has no eigenvalue below 1, so repeated points and zeros need no care.
-        return np.linalg.cholesky(np.eye(len(self.values)) + self._root[:, None] * self.covariance * self._root)
+        scaled = self.covariance * self._root
+        scaled *= self._root[:, None]
+        scaled.flat[:: len(scaled) + 1] += 1
+        return np.linalg.cholesky(scaled)
 
     @cached_property
     def _inverse_factor(self) -> Floats:
-        return np.linalg.inv(self._factor)
-
-    @cached_property
-    def _whitener(self) -> Floats:
-        return self._inverse_factor * self._root
+        return _inverse_of_lower(self._factor)
 
     @cached_property
     def _whitened(self) -> Floats:
-        return self._whitener @ np.where(self.precision > 0, self.values, 0.0)
+        return self._inverse_factor @ (self._root * np.where(self.precision > 0, self.values, 0.0))
 
     @cached_property
     def weights(self) -> Floats:
         """[point]: a query's mean is its covariance with the points, times these."""
-        return self._whitener.T @ self._whitened
+        return self._root * (self._whitened @ self._inverse_factor)
 
     def predict(self, cross: Floats, variance: Floats | float) -> tuple[Floats, Floats]:
         """The mean and variance of queries, from their covariance with the points [query, point] and their own."""
-        explained = cross @ self._whitener.T
+        explained = (cross * self._root) @ self._inverse_factor.T
         return cross @ self.weights, np.maximum(variance - np.einsum("qp,qp->q", explained, explained), 0.0)
 
     @cached_property
     def left_out(self) -> tuple[Floats, Floats]:
         """Each point's mean and variance as the other points predict it."""
-        mean, variance = self.predict(self.covariance, np.diag(self.covariance))
-        variance = variance / np.einsum("qp,qp->p", self._inverse_factor, self._inverse_factor)
-        return mean - variance * self.weights, variance
+        if not self.precision.any():
+            return np.zeros(len(self.values)), self.covariance.diagonal()
+        others = np.einsum("qp,qp->p", self._inverse_factor, self._inverse_factor)  # their weight in its own estimate
+        is_faint = others > _NEARLY_ALL  # so that `1 - others` is mostly rounding
+        variance = (1 - others) / np.where(is_faint, 1, self.precision)
+        variance[is_faint] = self.predict(self.covariance[is_faint], self.covariance.diagonal()[is_faint])[1]
+        variance /= others
+        return self.covariance @ self.weights - variance * self.weights, variance
 
     @cached_property
     def log_likelihood(self) -> float:

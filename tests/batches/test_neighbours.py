@@ -33,6 +33,14 @@ def test_leaving_out_equals_fitting_again(regression):
     np.testing.assert_allclose(np.transpose(regression.left_out), expected, atol=1e-9)
 
 
+def test_many_points_of_very_unequal_precision_are_left_out_exactly():
+    random = np.random.default_rng(0)
+    traits, precision = random.normal(size=(300, 40)), 10 ** random.uniform(-12, 2, 300)
+    regression = Regression(traits @ traits.T, random.normal(size=300), precision)
+    expected = [textbook(regression, np.arange(300) != at, at) for at in range(0, 300, 7)]
+    np.testing.assert_allclose(np.transpose(regression.left_out)[::7], expected, rtol=1e-5, atol=1e-7)
+
+
 def test_likelihood_is_that_of_the_weighted_points(regression):
     used = regression.precision > 0
     noisy = regression.covariance[np.ix_(used, used)] + np.diag(1 / regression.precision[used])
