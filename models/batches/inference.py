@@ -18,6 +18,7 @@ SETTLED = 0.02  # a sweep's change in the predictions, in standard deviations of
 MOST_VARIANCE = 25.0  # of a term, where the values' own, or the noise of classes, is 1
 LEAST_SHARE = 1e-5  # of the noise: a variance stays where it can grow again
 LARGE_BLOCK = 1_000_000  # cells
+MANY_LEVELS = 2000  # they fix their own variance, and fitting it again for each doubted source would take most time
 
 
 class PartFit:
@@ -42,12 +43,15 @@ class PartFit:
         """Free the memory of all that the next `show` and `learn` make again."""
         self._sums, self.posteriors = [], []
 
-    def _improved(self, variances: Floats, steps: int, freedom: int = 0) -> tuple[Floats, list[Posterior]]:
+    def _improved(
+        self, variances: Floats, steps: int, freedom: int = 0, with_levels: bool = True
+    ) -> tuple[Floats, list[Posterior]]:
         """Fisher scoring. With degrees of `freedom`, the scale of noise and variances is fitted too."""
         free = (self.sources != MEAN) & (variances > 0)
+        free[-1] &= with_levels
         posteriors = [Posterior(sums, variances) for sums in self._sums]
         for _ in range(steps if free.any() else 0):
-            size, expected, curvature = np.sum([one.scores() for one in posteriors], axis=0)
+            size, expected, curvature = np.sum([one.scores(with_levels) for one in posteriors], axis=0)
             if freedom:
                 size /= max(posteriors[0].misfit / freedom, 1e-9)
             stepped = variances * np.clip(1 + (size - expected) / (curvature + 1e-12), 0.1, 10)
@@ -65,9 +69,9 @@ class PartFit:
             self.mean[rows] = (mean - (1 - others) * self._values[rows]) / others
             self.variance[rows] = variance / others
 
-    def best(self, variances: Floats, steps: int, freedom: int) -> tuple[float, Floats]:
+    def best(self, variances: Floats, steps: int, freedom: int, with_levels: bool = True) -> tuple[float, Floats]:
         """The log likelihood, but for a constant, after some steps from these variances; and where the steps led."""
-        variances, posteriors = self._improved(variances, steps, freedom)
+        variances, posteriors = self._improved(variances, steps, freedom, with_levels)
         misfit = sum(one.misfit for one in posteriors)
         misfit = freedom * np.log(max(misfit, 1e-9)) if freedom else misfit
         return -0.5 * (misfit + sum(one.complexity for one in posteriors)), variances
@@ -76,12 +80,15 @@ class PartFit:
         """The log likelihood that each source adds. The weakest below `enough` is dropped before the rest are judged
         again, so that two which could stand in for each other do not both seem idle."""
 
-        steps = 3 if len(self._sums) == 1 else 0
+        def best(variances: Floats) -> tuple[float, Floats]:
+            steps = 3 if len(self._sums) == 1 else 0
+            return self.best(variances, steps, freedom, len(self._sums[0].level_moment) < MANY_LEVELS)
+
         found: dict[str, float] = {}
         left = [source for source in dict.fromkeys(self.part.sources) if source in sources]
-        likelihood, variances = self.best(self.variances, steps, freedom) if left else (0.0, self.variances)
+        likelihood, variances = best(self.variances) if left else (0.0, self.variances)
         while left:
-            without = {source: self.best(variances * (self.sources != source), steps, freedom) for source in left}
+            without = {source: best(variances * (self.sources != source)) for source in left}
             found |= {source: max(likelihood - without[source][0], 0.0) for source in left}
             weakest = min(left, key=found.__getitem__)
             if found[weakest] >= enough:

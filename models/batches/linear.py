@@ -38,6 +38,19 @@ class Sums:
                 present, places = np.unique(codes, return_inverse=True)
                 adding = sparse.csc_array((root * (codes >= 0), places, np.arange(len(rows) + 1)))
                 self.level_features[present] += adding @ scaled
+        self._reduced: dict[float, Floats] = {}
+
+    def reduced_gram(self, variance: float) -> Floats:
+        """With the levels eliminated, if their weights have this variance. The latest is remembered."""
+        if not len(self.level_moment):
+            return self.gram
+        if variance not in self._reduced:
+            reduced, root = self.gram.copy(), np.sqrt(variance / (1 + variance * self.level_precision))
+            for levels in _chunks(np.arange(len(root))):
+                scaled = root[levels, None] * self.level_features[levels]
+                reduced -= scaled.T @ scaled
+            self._reduced = {variance: reduced}
+        return self._reduced[variance]
 
 
 class Posterior:
@@ -45,20 +58,18 @@ class Posterior:
         self.sums, self.block, self.variances = sums, sums.block, variances
         inflation = 1 + variances[-1] * sums.level_precision
         self._level_variance = variances[-1] / inflation  # given the other weights
-        self._pull = self._level_variance[:, None] * sums.level_features
         self._scale = np.sqrt(variances[self.block.term_of])
         # In units of the priors, so that a variance of 0 is allowed. The raised diagonal outweighs rounding.
-        system = sums.gram - self._pull.T @ sums.level_features if len(inflation) else sums.gram.copy()
-        system *= self._scale
+        system = sums.reduced_gram(variances[-1]) * self._scale
         system *= self._scale[:, None]
         system.flat[:: len(system) + 1] += 1 + 16 * np.finfo(sums.dtype).eps * self._scale**2 * sums.gram.diagonal()
         self._factor, failed = lapack.dpotrf(system.T, lower=True, overwrite_a=True)
         if failed:
             raise np.linalg.LinAlgError("the batch model's equations are singular")
-        moment = self._scale * (sums.moment - sums.level_moment @ self._pull)
+        moment = self._scale * (sums.moment - (sums.level_moment * self._level_variance) @ sums.level_features)
         self._unit_weights = lapack.dpotrs(self._factor, moment, lower=True)[0]
         self.weights = self._scale * self._unit_weights
-        self.level_weights = self._level_variance * sums.level_moment - self._pull @ self.weights
+        self.level_weights = self._level_variance * (sums.level_moment - sums.level_features @ self.weights)
         # Minus twice the log likelihood is their sum, apart from a constant.
         self.misfit = sums.squares - moment @ self._unit_weights - self._level_variance @ sums.level_moment**2
         self.complexity = 2 * np.log(self._factor.diagonal()).sum() + np.log(inflation).sum()
@@ -66,6 +77,11 @@ class Posterior:
     @cached_property
     def _inverse_factor(self) -> Floats:
         return lapack.dtrtri(self._factor, lower=True)[0]  # type: ignore[no-any-return]
+
+    def _pull(self, levels: Ints) -> Floats:
+        """[level, weight]: how far the level's weight falls as each other weight rises."""
+        pull: Floats = self._level_variance[levels, None] * self.sums.level_features[levels]
+        return pull
 
     def _spread(self, features: Floats) -> Floats:
         """The variance of each row of features times the weights."""
@@ -84,7 +100,7 @@ class Posterior:
                 codes = self.block.codes[chunk]
                 mean = mean + np.where(codes >= 0, self.level_weights[codes], 0)
                 variance = np.where(codes >= 0, self._level_variance[codes], 0)
-                pull = self._pull[codes]
+                pull = self._pull(codes)
                 pull[codes < 0] = 0
                 features -= pull
             means.append(mean)
@@ -107,11 +123,12 @@ class Posterior:
         features, variance = features * np.isin(self.block.term_of, terms).astype(float), 0.0
         if self.block.levels is not None and len(self.variances) - 1 in terms:
             own, mean = self.block.levels[rows], reference @ self.block.levels
-            features -= own @ self._pull - mean @ self._pull
+            shared = (mean * self._level_variance) @ self.sums.level_features
+            features -= (own * self._level_variance) @ self.sums.level_features - shared
             variance = own @ (self._level_variance * (1 - 2 * mean)) + self._level_variance @ mean**2
         return np.sqrt(np.maximum(variance + self._spread(features), 0))  # type: ignore[no-any-return]
 
-    def scores(self) -> Floats:
+    def scores(self, with_levels: bool = True) -> Floats:
         """[3, term]: the likelihood's slope in a term's log variance is half of the first row less the second.
 
         The third is an upper bound on twice its expected curvature.
@@ -120,7 +137,8 @@ class Posterior:
         learnt = np.eye(len(term_of)) - self._inverse_factor.T @ self._inverse_factor
         each = (self._unit_weights**2, learnt.diagonal(), np.einsum("vw,vw->w", learnt, learnt))
         scores: Floats = np.array([np.bincount(term_of, one, count) for one in each], float)
-        if self.block.levels is not None and self.variances[-1] > 0:
-            unit = self._level_variance / self.variances[-1] + self._spread(self._pull) / self.variances[-1]
+        if with_levels and self.block.levels is not None and self.variances[-1] > 0:
+            spreads = [self._spread(self._pull(levels)) for levels in _chunks(np.arange(len(self.level_weights)))]
+            unit = (self._level_variance + np.concatenate(spreads)) / self.variances[-1]
             scores[:, -1] = self.level_weights @ self.level_weights / self.variances[-1], *[(1 - unit).sum()] * 2
         return scores

@@ -16,7 +16,8 @@ SEEDS = pytest.mark.parametrize("seed", range(5))
 
 
 @SEEDS
-def test_the_posterior_is_the_textbook_one(seed):
+def test_the_posterior_is_the_textbook_one(seed, monkeypatch):
+    monkeypatch.setattr("elute.models.batches.linear.CHUNK_ROWS", 5 + 10 * seed)
     random, rows = np.random.default_rng(seed), np.arange(40)
     terms = [
         Term("slopes", features=random.normal(size=(40, 3)).astype(np.float32)),

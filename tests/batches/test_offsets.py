@@ -69,6 +69,15 @@ def test_many_clean_read_outs_do_not_add_up_to_an_artefact(run):
     assert elute.batch_effects(run.join(values), value="m*").offsets.empty
 
 
+@pytest.mark.parametrize(("size", "found"), [(0, set()), (0.5, {"batch"})])
+def test_thousands_of_repeated_samples_neither_hide_nor_feign_a_batch_effect(size, found):
+    random, sample = np.random.default_rng(0), np.arange(5000) // 2
+    batch = sample % 10
+    value = random.normal(size=2500)[sample] + size * random.normal(size=10)[batch] + 0.3 * random.normal(size=5000)
+    table = pd.DataFrame({"specimen": sample, "batch": batch, "value": value})
+    assert set(elute.batch_effects(table, value="value", group="specimen").offsets.source) == found
+
+
 def test_hits_keep_their_size_and_move_nothing_else(plates):
     table = plates()[0]
     table.loc[::50, "value"] += 100
